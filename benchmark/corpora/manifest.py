@@ -1,0 +1,41 @@
+"""The Manifest: one row per clip, validated once, where a corpus is opened."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+COLUMNS = ("clip", "source", "path", "speaker", "condition", "sex", "text", "take", "session", "role")
+
+SpeechKind = Literal["real", "converted", "simulated"]
+
+
+class Exclusion(NamedTuple):
+    """A file that is left out of a run, and why."""
+
+    clip: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A corpus as a table of strings, with "" for what is not known, sorted by speaker, condition, text, take and clip.
+
+    clip       a unique, portable name: the path below the corpus's folder, with forward slashes
+    source     how `path` becomes audio: "file", "whispered" (a file turned to whisper) or "simulated"
+    path       an absolute path, or the recipe of a simulated clip
+    speaker    the speaker's id
+    condition  "neutral", "anger", "whisper" and so on
+    sex        "female", "male" or ""; the same in all of a speaker's rows
+    text       the sentence: equal where, and only where, the words are equal
+    take       which repetition of the sentence in this condition
+    session    the recording session
+    role       "enrol", "test" or "background" in every row, or "" in every row
+    """
+
+    name: str
+    clips: pd.DataFrame
+    layout: str = ""  # the known corpus that this is, which selects a protocol's binding; "" for a user's own data
+    speech: SpeechKind = "real"  # "converted": real voices whose whisper is simulated
+    exclusions: tuple[Exclusion, ...] = ()
+    notes: tuple[str, ...] = ()  # what the reader of a report should know about how the corpus was read

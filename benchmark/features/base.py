@@ -1,0 +1,56 @@
+"""What a feature is, and what it is given."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from benchmark.arrays import Bools, Floats
+from benchmark.features.framing import Grid
+from benchmark.features.silence import frame_levels, speech_mask
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One clip on the run's frame grid. It is at least one frame long."""
+
+    samples: Floats  # (samples,), float32, mono, full scale at 1
+    grid: Grid
+
+    @property
+    def rate(self) -> int:
+        return self.grid.rate
+
+    @property
+    def n_frames(self) -> int:
+        return self.grid.count(len(self.samples))
+
+    @property
+    def frames(self) -> Floats:
+        """(frames, frame length): a read-only view of the samples."""
+        return self.grid.frames(self.samples)
+
+    @cached_property
+    def levels(self) -> Floats:
+        """(frames,) level in dB below full scale."""
+        return frame_levels(self.samples, self.grid)
+
+    @cached_property
+    def speech(self) -> Bools:
+        """(frames,) the speech mask, which all features share."""
+        return speech_mask(self.levels)
+
+    def emphasised(self, factor: float) -> Floats:
+        """(samples,) x[n] − factor · x[n − 1]."""
+        out = self.samples.copy()
+        out[1:] -= np.float32(factor) * self.samples[:-1]
+        return out
+
+
+class Feature(ABC):
+    """A description of each frame. Subclasses are frozen dataclasses, whose fields are their parameters."""
+
+    @abstractmethod
+    def extract(self, signal: Signal) -> Floats:
+        """(signal.n_frames, dimensions), all finite. Silence is removed afterwards, by the shared mask."""

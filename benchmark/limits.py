@@ -1,0 +1,8 @@
+"""The stated limits on input. Each is well above real use, and input past it is refused before any work is done."""
+
+MAX_CLIP_SECONDS = 1_800
+MAX_MANIFEST_ROWS = 1_000_000
+MAX_SPEAKERS = 5_000
+MAX_SYSTEMS = 5_000
+MAX_FOLDS = 50
+MAX_FAULTY_SHARE = 0.2  # a run stops when this share of its clips is faulty

@@ -1,0 +1,64 @@
+"""What a model is, and what it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+
+from benchmark.arrays import Arrays, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Speech:
+    """The speech frames of one speaker's clips, joined end to end. Every clip has at least one frame."""
+
+    frames: Floats  # (frames, dimensions), float32
+    bounds: Ints  # (clips + 1,): clip i is frames[bounds[i] : bounds[i + 1]]
+    frame_rate: float = 100.0  # frames per second
+    conditions: tuple[str, ...] = ()  # one per clip of enrolment or background speech; never given for test speech
+    prosody: Floats | None = None  # (frames, 3), for models that set `uses_prosody`
+
+    @property
+    def clip_spans(self) -> Ints:
+        """(clips, 2): each clip's first frame, and the frame after its last."""
+        return np.column_stack([self.bounds[:-1], self.bounds[1:]])
+
+    def clips(self) -> list[Floats]:
+        """Each clip's frames."""
+        return [self.frames[start:stop] for start, stop in pairwise(self.bounds)]
+
+
+class Model(ABC):
+    """A way to tell speakers apart. Subclasses are frozen dataclasses, whose fields are their parameters.
+
+    A model holds no state. What it learns it returns as named arrays, which are cached, sent to workers and saved.
+    """
+
+    separable: ClassVar[bool] = False  # speakers are fitted independently, and every array has one row per speaker
+    uses_background: ClassVar[bool] = False  # `learn` is called
+    uses_prosody: ClassVar[bool] = False  # `Speech.prosody` is filled
+
+    def learn(self, background: Sequence[Speech], seed: int) -> Arrays:
+        """What other speakers teach, for `fit`. Called once for all folds, and only if there are such speakers."""
+        return {}
+
+    @abstractmethod
+    def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
+        """All that `score` needs, from one `Speech` per gallery speaker and the result of `learn`, else {}."""
+
+    @abstractmethod
+    def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
+        """(trials, speakers) scores of the (trials, 2) spans of `speech`; higher is more likely.
+
+        Scores do not grow with a span's length: fusion takes their softmax, as of a mean log-likelihood per frame.
+        """
+
+
+def span_means(values: Floats, spans: Ints) -> Floats:
+    """(trials, n) means of (frames, n) `values` over (trials, 2) `spans`, from running sums."""
+    sums = np.zeros((len(values) + 1, values.shape[1]))
+    np.cumsum(values, axis=0, dtype=np.float64, out=sums[1:])
+    return (sums[spans[:, 1]] - sums[spans[:, 0]]) / (spans[:, 1:] - spans[:, :1])
