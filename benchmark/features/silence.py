@@ -7,7 +7,7 @@ from benchmark.features.framing import POWER_FLOOR, Grid
 
 RUMBLE_HZ = 150.0  # corner of the high-pass filter before the level is taken
 FLOOR_QUANTILE, PEAK_QUANTILE = 0.10, 0.95
-RISE = 0.25  # the threshold's place between the clip's floor and its peak, in dB
+RISE = 0.2  # the threshold's place between the clip's floor and its peak, in dB
 MAX_DEPTH_DB = 40.0  # what lies this far below the peak is never speech
 MIN_DEPTH_DB = 6.0  # what lies this near to the peak always is
 
