@@ -1,5 +1,7 @@
 """The Manifest: one row per clip, validated once, where a corpus is opened."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -39,3 +41,32 @@ class Manifest:
     speech: SpeechKind = "real"  # "converted": real voices whose whisper is simulated
     exclusions: tuple[Exclusion, ...] = ()
     notes: tuple[str, ...] = ()  # what the reader of a report should know about how the corpus was read
+
+
+class Clip(NamedTuple):
+    """One row of a Manifest."""
+
+    clip: str
+    source: str
+    path: str
+    speaker: str
+    condition: str
+    sex: str = ""
+    text: str = ""
+    take: str = ""
+    session: str = ""
+    role: str = ""
+
+
+def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
+    """A sort key under which 2 comes before 10, and p2 before p10."""
+    parts = re.split(r"(\d{1,100})", name)
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), name
+
+
+def clip_table(clips: Iterable[Clip]) -> pd.DataFrame:
+    """The rows in a Manifest's order, which does not depend on the order in which they were found."""
+    rows = list(clips)
+    rank = {speaker: index for index, speaker in enumerate(sorted({row.speaker for row in rows}, key=natural_key))}
+    rows.sort(key=lambda row: (rank[row.speaker], row.condition, row.text, row.take, row.clip))
+    return pd.DataFrame(rows, columns=list(COLUMNS), dtype=str)

@@ -1,0 +1,6 @@
+"""The published corpora whose folders are recognised by their file names. A corpus is one module here and one card."""
+
+from benchmark.corpora.layouts import ased, crema_d, emodb, ravdess
+from benchmark.corpora.layouts.base import Layout
+
+LAYOUTS: dict[str, Layout] = {module.LAYOUT.name: module.LAYOUT for module in (ased, crema_d, emodb, ravdess)}

@@ -1,0 +1,90 @@
+"""A published corpus's way of naming its files, and the one reader that all such layouts share."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmark.corpora.files import LOSSLESS, AudioFile
+from benchmark.corpora.manifest import Clip, Exclusion, Manifest, clip_table
+
+
+class Labels(NamedTuple):
+    """What a file's name says."""
+
+    speaker: str
+    condition: str
+    sex: str = ""
+    text: str = ""
+    take: str = ""
+    session: str = ""
+
+
+class Unused(NamedTuple):
+    """A part of the corpus that the benchmark has no use for. Such files are counted in a note."""
+
+    kind: str
+
+
+class Excluded(NamedTuple):
+    """A file that is listed by name as left out."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    example: str  # a typical file
+    pattern: re.Pattern[str]  # matches the whole of `key(file)`
+    label: Callable[[re.Match[str]], Labels | Unused | Excluded]
+    key: Callable[[AudioFile], str] = lambda file: file.stem  # what identifies a recording, in lower case
+    sexes: Callable[[Path], dict[str, str]] = lambda folder: {}  # by speaker, where the names do not say
+
+    def match(self, file: AudioFile) -> re.Match[str] | None:
+        return self.pattern.fullmatch(self.key(file))
+
+    def read(self, folder: Path, files: Sequence[AudioFile], hidden: Sequence[Exclusion]) -> Manifest:
+        """Account for every file: as a clip, as an exclusion, or in the note on unused files."""
+        clips: list[Clip] = []
+        exclusions = list(hidden)
+        unused: Counter[str] = Counter()
+        kept: dict[str, AudioFile] = {}
+        for file in sorted(files, key=_preference):
+            match = self.match(file)
+            label = self.label(match) if match else Excluded(f"not named like {self.name}'s files ({self.example})")
+            if isinstance(label, Excluded):
+                exclusions.append(Exclusion(file.clip, label.reason))
+            elif isinstance(label, Unused):
+                unused[label.kind] += 1
+            elif (first := kept.setdefault(self.key(file), file)) is file:
+                clips.append(Clip(file.clip, "file", file.path, *label))
+            elif first.extension != file.extension:
+                unused[f"{file.extension.upper()} copies of {first.extension.upper()} files"] += 1
+            else:
+                exclusions.append(Exclusion(file.clip, f"a second copy of {first.clip}"))
+        sexes, notes = _majority_sexes(clips)
+        sexes |= self.sexes(folder)
+        if unused:
+            notes.append("Not used: " + "; ".join(f"{kind} ({n:,})" for kind, n in sorted(unused.items())) + ".")
+        table = clip_table(clip._replace(sex=sexes.get(clip.speaker, "")) for clip in clips)
+        return Manifest(self.name, table, self.name, exclusions=tuple(sorted(exclusions)), notes=tuple(notes))
+
+
+def _preference(file: AudioFile) -> tuple[bool, int, str]:
+    """Of two copies of a recording, the lossless one is kept, then the one nearer the top."""
+    return file.extension not in LOSSLESS, file.clip.count("/"), file.clip
+
+
+def _majority_sexes(clips: Sequence[Clip]) -> tuple[dict[str, str], list[str]]:
+    """Each speaker's sex as most of their file names give it ("" on a tie), and a note on the names that differ."""
+    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for clip in clips:
+        votes[clip.speaker][clip.sex] += 1
+    sexes = {speaker: "" if n["female"] == n["male"] else n.most_common(1)[0][0] for speaker, n in votes.items()}
+    outvoted = [clip.clip for clip in clips if clip.sex != sexes[clip.speaker]]
+    if not outvoted:
+        return sexes, []
+    return sexes, [f"A speaker's sex is what most of their file names say. These differ: {', '.join(outvoted)}."]
