@@ -1,14 +1,14 @@
 """What a model is, and what it is given."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
 
-from benchmark.arrays import Arrays, Floats, Ints
+from benchmark.arrays import Arrays, Floats, Ints, kernel
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,35 @@ class Model(ABC):
         """
 
 
+def stack(states: Iterable[Arrays]) -> Arrays:
+    """The state of a separable model, from each speaker's arrays."""
+    states = list(states)
+    return {name: np.stack([state[name] for state in states]) for name in states[0]}
+
+
 def span_means(values: Floats, spans: Ints) -> Floats:
-    """(trials, n) means of (frames, n) `values` over (trials, 2) `spans`, from running sums."""
-    sums = np.zeros((len(values) + 1, values.shape[1]))
-    np.cumsum(values, axis=0, dtype=np.float64, out=sums[1:])
-    return (sums[spans[:, 1]] - sums[spans[:, 0]]) / (spans[:, 1:] - spans[:, :1])
+    """(trials, n) means of (frames, n) `values` over (trials, 2) `spans`."""
+    return span_sums(values, spans) / (spans[:, 1:] - spans[:, :1])
+
+
+def span_sums(values: Floats, spans: Ints) -> Floats:
+    """(trials, n) float64 sums of (frames, n) `values` over (trials, 2) `spans`, from one running sum."""
+    edges, places = np.unique(spans, return_inverse=True)
+    if len(edges) and not 0 <= edges[0] <= edges[-1] <= len(values):
+        raise IndexError(f"Spans from {edges[0]} to {edges[-1]} do not fit in {len(values)} frames.")
+    running = _running_sums(np.ascontiguousarray(values), edges.astype(np.int64))
+    starts, stops = places.reshape(-1, 2).T
+    return running[stops] - running[starts]
+
+
+@kernel
+def _running_sums(values: Floats, edges: Ints) -> Floats:
+    sums = np.zeros((len(edges), values.shape[1]))
+    for e in range(1, len(edges)):
+        total = sums[e]
+        for t in range(edges[e - 1], edges[e]):
+            for n in range(len(total)):
+                total[n] += values[t, n]
+        for n in range(len(total)):
+            total[n] += sums[e - 1, n]
+    return sums

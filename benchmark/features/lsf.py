@@ -1,0 +1,127 @@
+"""Line spectral frequencies of the autocorrelation method's predictor (Jawarkar et al., section 2.5)."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from benchmark.arrays import Floats, kernel
+from benchmark.features.base import Feature, Signal
+from benchmark.features.framing import hamming
+
+WHITE_NOISE = 1e-9  # added to each frame's power, as a share: the predictor is stable even on a tone or silence
+_MAX_ORDER = 32  # above this, roots in float64 are no longer reliable
+
+
+@dataclass(frozen=True)
+class Lsf(Feature):
+    order: int = 16
+    emphasis: float = 0.97
+
+    def __post_init__(self) -> None:
+        if self.order % 2 or not 2 <= self.order <= _MAX_ORDER:
+            raise ValueError(f"order must be even, from 2 to {_MAX_ORDER}")
+
+    def extract(self, signal: Signal) -> Floats:
+        """In radians, rising, between 0 and π."""
+        predictors = self.predictors(signal)
+        cosines = [_real_roots(matrix @ predictors) for matrix in _line_polynomials(self.order)]
+        return np.sort(np.arccos(np.clip(np.vstack(cosines).T, -1, 1)), axis=1).astype(np.float32)
+
+    def predictors(self, signal: Signal) -> Floats:
+        """(order + 1, frames) coefficients of A(z), the first of them 1."""
+        grid = signal.grid
+        samples = signal.emphasised(self.emphasis)
+        return _levinson(_autocorrelations(samples, grid.hop, hamming(grid.length), signal.n_frames, self.order))
+
+
+@lru_cache
+def _line_polynomials(order: int) -> list[Floats]:
+    """Two (order / 2 + 1, order + 1) maps from A(z) to polynomials in cos ω, highest power first.
+
+    They are the sum and the difference of A(z) and its mirror image, without their roots at z = −1 and z = 1.
+    """
+    half = order // 2
+    padded = np.eye(order + 2, order + 1)
+    to_powers = np.column_stack([np.pad(chebyshev.cheb2poly([0] * n + [1]), (0, half - n)) for n in range(half + 1)])
+    maps = []
+    for sign in (1, -1):
+        line = padded + sign * padded[::-1]
+        for k in range(1, half + 1):  # divide by 1 + sign · z⁻¹
+            line[k] -= sign * line[k - 1]
+        line[half] /= 2
+        maps.append(np.ascontiguousarray((to_powers @ line[half::-1])[::-1]))
+    return maps
+
+
+@kernel
+def _autocorrelations(samples: Floats, hop: int, window: Floats, n_frames: int, order: int) -> Floats:
+    """(order + 1, frames) of the windowed frames."""
+    length = -(-len(window) // 32) * 32
+    out, frame = np.empty((order + 1, n_frames)), np.zeros(length + order)
+    for t in range(n_frames):
+        source = samples[t * hop :]
+        for n in range(len(window)):
+            frame[n] = source[n] * window[n]
+        for lag in range(order + 1):
+            shifted, total = frame[lag:], 0.0
+            for n in range(length):
+                total += frame[n] * shifted[n]
+            out[lag, t] = total
+    return out
+
+
+@kernel
+def _levinson(correlations: Floats) -> Floats:
+    """The Levinson–Durbin recursion, on all frames at once."""
+    order, n_frames = len(correlations) - 1, correlations.shape[1]
+    a, error, reflection = np.zeros(correlations.shape), np.empty(n_frames), np.empty(n_frames)
+    for t in range(n_frames):
+        a[0, t], error[t] = 1, correlations[0, t] * (1 + WHITE_NOISE) + 1e-30
+    for m in range(1, order + 1):
+        reflection[:] = 0
+        for k in range(m):
+            for t in range(n_frames):
+                reflection[t] -= a[k, t] * correlations[m - k, t]
+        for t in range(n_frames):
+            reflection[t] /= error[t]
+            error[t] *= 1 - reflection[t] ** 2
+        for k in range(m // 2 + 1):
+            for t in range(n_frames):
+                low, high = a[k, t], a[m - k, t]
+                a[k, t], a[m - k, t] = low + reflection[t] * high, high + reflection[t] * low
+    return a
+
+
+@kernel
+def _real_roots(polynomials: Floats) -> Floats:
+    """(degree, frames) roots of (degree + 1, frames) polynomials, whose roots are all real and below 1.
+
+    Laguerre's method, started above them, falls to the largest and never passes it; that one is then divided out.
+    """
+    n_frames = polynomials.shape[1]
+    roots, x = np.empty((len(polynomials) - 1, n_frames)), np.ones(n_frames)
+    value, slope, curve = np.empty(n_frames), np.empty(n_frames), np.empty(n_frames)
+    for degree in range(len(roots), 0, -1):
+        for _ in range(50):
+            value[:], slope[:], curve[:] = 0, 0, 0
+            for k in range(degree + 1):
+                for t in range(n_frames):
+                    curve[t] = curve[t] * x[t] + 2 * slope[t]
+                    slope[t] = slope[t] * x[t] + value[t]
+                    value[t] = value[t] * x[t] + polynomials[k, t]
+            moving = 0
+            for t in range(n_frames):
+                spread = (degree - 1) * ((degree - 1) * slope[t] ** 2 - degree * value[t] * curve[t])
+                step = degree * value[t] / (slope[t] + np.sqrt(abs(spread)) + 1e-300)
+                x[t] -= step
+                moving += abs(step) > 1e-7
+            if moving == 0:
+                break
+        for t in range(n_frames):
+            roots[degree - 1, t] = x[t]
+        for k in range(1, degree):
+            for t in range(n_frames):
+                polynomials[k, t] += polynomials[k - 1, t] * x[t]
+    return roots

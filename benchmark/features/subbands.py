@@ -1,0 +1,84 @@
+"""Band-pass filters applied to a whole clip, and frame sums of the bands' analytic signals.
+
+A band is narrow, so its analytic signal is computed from its own slice of the clip's spectrum, at a low rate.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import scipy.fft
+
+from benchmark.arrays import Floats, Ints, kernel
+from benchmark.features.framing import Grid
+
+_TAIL_SECONDS = 0.04  # of zeros after the clip, so that the filters' ringing does not wrap round
+_SAMPLES_PER_FRAME = 48  # at least, in a band's signal
+
+
+class Bank(NamedTuple):
+    """Filters sampled on the spectrum of a clip of one padded length, each on its own run of bins."""
+
+    firsts: Ints  # (bands,) the first bin of each
+    gains: Floats  # (bands, bins in a run)
+
+    @classmethod
+    def sample(cls, response: Callable[[Floats], Floats], lows: Floats, width: float, size: int, grid: Grid) -> "Bank":
+        """`response` maps (bands, n) Hz to gains, and is zero outside `width` Hz from each of `lows` (bands,)."""
+        firsts = np.maximum(np.floor(lows * size / grid.rate), 0).astype(np.int64)
+        least = max(width * size / grid.rate + 2, _SAMPLES_PER_FRAME * size / grid.length)
+        bins = firsts[:, None] + np.arange(scipy.fft.next_fast_len(int(least), real=True))
+        gains = np.where(bins <= size // 2, response(bins * grid.rate / size), 0)
+        return cls(firsts, (2 / size * gains).astype(np.float32))
+
+    def analytic(self, spectrum: np.ndarray) -> np.ndarray:
+        """(bands, samples) analytic signals at the low rate, each shifted down in frequency by its first bin."""
+        return scipy.fft.ifft(_slices(spectrum, self.firsts, self.gains), norm="forward", overwrite_x=True)
+
+
+def clip_spectrum(samples: Floats, rate: int) -> tuple[np.ndarray, int]:
+    """The spectrum of the zero-padded clip, and its padded length. Lengths are few, so that banks are reused."""
+    needed = len(samples) + int(_TAIL_SECONDS * rate)
+    step = 1 << max(needed.bit_length() - 4, 0)
+    size = scipy.fft.next_fast_len(-(-needed // step), real=True) * step
+    return scipy.fft.rfft(samples, size), size
+
+
+def frame_means(a: np.ndarray, b: np.ndarray, size: int, grid: Grid, n_frames: int) -> Floats:
+    """(frames, bands): the mean in each frame of Re(a · conj b), for (bands, samples) signals that span `size`."""
+    step = a.shape[1] / size
+    products = _real_products(a.view(np.float32), b.view(np.float32))
+    return _integrate(products, 0.5 - 0.5 * step, grid.hop * step, grid.length * step, n_frames)
+
+
+@kernel
+def _slices(spectrum: np.ndarray, firsts: Ints, gains: Floats) -> np.ndarray:
+    out = np.zeros(gains.shape, np.complex64)
+    for band in range(len(gains)):
+        source, row = spectrum[firsts[band] :], out[band]
+        for k in range(min(len(row), len(source))):
+            row[k] = np.complex64(complex(source[k].real * gains[band, k], source[k].imag * gains[band, k]))
+    return out
+
+
+@kernel
+def _real_products(a: Floats, b: Floats) -> Floats:
+    """(samples, bands) from two (bands, 2 · samples) arrays of real and imaginary parts."""
+    out = np.empty((a.shape[1] // 2, len(a)), np.float32)
+    for m in range(len(out)):
+        for band in range(len(a)):
+            out[m, band] = a[band, 2 * m] * b[band, 2 * m] + a[band, 2 * m + 1] * b[band, 2 * m + 1]
+    return out
+
+
+@kernel
+def _integrate(values: Floats, offset: float, hop: float, length: float, n_frames: int) -> Floats:
+    """Means over frames that begin and end between samples; sample m stands for the stretch from m to m + 1."""
+    out = np.zeros((n_frames, values.shape[1]), np.float32)
+    for t in range(n_frames):
+        start, row = offset + t * hop, out[t]
+        for m in range(max(int(start), 0), min(int(start + length) + 1, len(values))):
+            share = np.float32((min(m + 1, start + length) - max(m, start)) / length)
+            for band in range(len(row)):
+                row[band] += share * values[m, band]
+    return out

@@ -1,0 +1,1 @@
+"""The speed benchmark: each stage beside its peers, on the same inputs."""
