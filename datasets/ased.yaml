@@ -15,3 +15,8 @@ defects:
   - Only 19 speakers have both common and specific sentences, 15 of them with at least 16 of the 20 common clips.
   - Five files have the wrong sex code. A speaker's sex is what most of their files say.
   - One name has a capital S, and four pairs of files are identical.
+download: # tested against a local server only; the digest is of the clips at this commit
+  address: https://github.com/Ethio2021/ASED_V1/archive/30fee0345cbd37e12dd725fbe69f90522cffb046.zip
+  megabytes: 240
+  clips: 2474
+  digest: 15be54be0ae92ccf600619c4d67e1c3a5c4f6c4d853e1a63ccdc055b604d381c

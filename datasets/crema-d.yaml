@@ -14,3 +14,9 @@ defects:
   - Five speakers lack a few clips.
   - A clip has about 1.4 s of speech, so the split decides which durations exist; neutral speech does not reach 10 s.
   - A zip of the repository, or a clone made without Git LFS, holds 130-byte pointers in place of audio.
+download: # tested against a local server only; the digest is of the makers' own checksums
+  address: https://media.githubusercontent.com/media/CheyneyComputerScience/CREMA-D/1658cd342dff90010aa843eaeebd53610a08b1dc/AudioWAV/{file}
+  megabytes: 605
+  folder: AudioWAV
+  clips: 7442
+  digest: c8e22a36111e01793573031794307bd28d7b5cc992806c2015747203d6692c83

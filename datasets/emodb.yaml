@@ -10,3 +10,7 @@ verified: true
 defects:
   - The cells are uneven, since only clips that listeners recognised were kept. Some speakers lack an emotion.
   - Ten speakers give wide intervals, and leave none for a background model.
+download: # tested against a local server only; with no checksum to hand, the zip's CRCs and the count are checked
+  address: http://emodb.bilderbar.info/download/download.zip
+  megabytes: 45
+  clips: 535

@@ -13,3 +13,8 @@ defects:
   - A speaker has only four neutral clips, and there are only two sentences.
   - Five files are stereo, and one pair is identical.
   - Some copies hold the whole tree twice. The second tree, and any song, is listed as excluded.
+download: # tested against a local server only
+  address: https://zenodo.org/records/1188976/files/Audio_Speech_Actors_01-24.zip
+  megabytes: 208
+  clips: 1440
+  md5: bc696df654c87fed845eb13823edef8a

@@ -4,24 +4,20 @@ import hashlib
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 
-from benchmark.errors import InputError
-from benchmark.limits import MAX_CLIP_SECONDS
+from benchmark.corpora.decoding import AudioFault, decode, unreadable
 
-
-class AudioFault(Exception):
-    """A clip that cannot be used. The text is the reason and the remedy, without the file's name."""
+__all__ = ["AudioFault", "file_digest", "read_audio", "resample", "samples_digest"]
 
 
 def read_audio(source: str, path: str) -> tuple[np.ndarray, int]:
-    """A clip as float32 mono samples, and its own sample rate."""
+    """A clip as float32 mono samples, and its own sample rate. Raises AudioFault if it cannot be used."""
     if source == "simulated":
         from benchmark.corpora.simulated import synthesise
 
         return synthesise(path)
-    samples, rate = _read_file(path)
+    samples, rate = decode(path)
     if source == "whispered":
         from benchmark.corpora.whisperise import whisperise
 
@@ -40,7 +36,7 @@ def file_digest(path: str | Path) -> str:
         with Path(path).open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
-        raise AudioFault(str(error.strerror)) from error
+        raise unreadable(error) from error
 
 
 def samples_digest(samples: np.ndarray, rate: int) -> str:
@@ -48,16 +44,3 @@ def samples_digest(samples: np.ndarray, rate: int) -> str:
     digest = hashlib.sha256(f"{rate}:".encode())
     digest.update(samples.astype("<f4") + np.float32(0))  # adding zero turns −0 into +0
     return digest.hexdigest()
-
-
-def _read_file(path: str) -> tuple[np.ndarray, int]:
-    try:
-        with soundfile.SoundFile(path) as sound:
-            if sound.frames > MAX_CLIP_SECONDS * sound.samplerate:
-                raise InputError(f"{path} is longer than {MAX_CLIP_SECONDS} s. Cut it into shorter clips.")
-            samples, rate = sound.read(dtype="float32", always_2d=True).mean(axis=1), sound.samplerate
-    except soundfile.LibsndfileError as error:
-        raise AudioFault(error.error_string) from error
-    if not len(samples) or not samples.min() < samples.max():
-        raise AudioFault("silent")
-    return samples, rate

@@ -12,10 +12,14 @@ from benchmark.limits import MAX_MANIFEST_ROWS
 LOSSLESS = frozenset({"wav", "wave", "flac", "sph", "nist", "aif", "aiff", "aifc", "au", "caf", "w64", "rf64"})
 LOSSY = frozenset({"mp3", "ogg", "oga", "opus"})
 UNDECODABLE = frozenset({"m4a", "aac", "wma", "amr", "3gp", "webm"})  # listed all the same, so as to be reported
-_EXTENSIONS = LOSSLESS | LOSSY | UNDECODABLE
+EXTENSIONS = LOSSLESS | LOSSY | UNDECODABLE
 
-# While this file is in a corpus's folder, the download has not finished.
+# While this file is in a corpus's folder, the download has not finished. It says how to go on.
 UNFINISHED = "DOWNLOAD-UNFINISHED.txt"
+
+
+class UnfinishedDownload(InputError):
+    """A folder that holds only part of a corpus."""
 
 
 class AudioFile(NamedTuple):
@@ -24,9 +28,20 @@ class AudioFile(NamedTuple):
     stem: str  # in lower case
     extension: str  # in lower case, without the dot
 
+    @classmethod
+    def named(cls, clip: str, path: str = "") -> "AudioFile | None":
+        """The file with this name below its folder, or None if the name is not an audio file's."""
+        stem, dot, extension = clip.rpartition("/")[2].lower().rpartition(".")
+        return cls(clip, path, stem, extension) if dot and extension in EXTENSIONS else None
+
     @property
     def is_hidden(self) -> bool:
         return any(part.startswith(".") or part == "__MACOSX" for part in self.clip.split("/"))
+
+    @property
+    def preference(self) -> tuple[bool, int, str]:
+        """Of two copies of a recording, the lossless one sorts first, then the one nearer the top."""
+        return self.extension not in LOSSLESS, self.clip.count("/"), self.clip
 
 
 def walk(folder: Path) -> Iterator[AudioFile]:
@@ -42,24 +57,28 @@ def walk(folder: Path) -> Iterator[AudioFile]:
             folders.clear()
             continue
         seen.add(real)
+        if UNFINISHED in names:
+            advice = Path(parent, UNFINISHED).read_text(encoding="utf-8", errors="replace").strip()
+            raise UnfinishedDownload(f"{parent} holds a download that did not finish. {advice}")
         folders[:] = sorted(name for name in folders if name != ".git")
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder.absolute()).parts)
         for name in sorted(names):
-            stem, dot, extension = name.lower().rpartition(".")
-            if dot and extension in _EXTENSIONS:
-                yield AudioFile(prefix + name, f"{parent}{os.sep}{name}", stem, extension)
+            if file := AudioFile.named(prefix + name, f"{parent}{os.sep}{name}"):
+                yield file
 
 
 def find_audio(folder: Path) -> tuple[list[AudioFile], list[Exclusion]]:
-    """The recordings below a folder, and the hidden files that only look like recordings."""
-    files, hidden = [], []
+    """The recordings below a folder, and the files that only look like recordings or cannot be named."""
+    files, left_out = [], []
     for count, file in enumerate(walk(folder), 1):
         if count > MAX_MANIFEST_ROWS:
             raise InputError(f"{folder} holds more than {MAX_MANIFEST_ROWS:,} audio files. Name a folder below it.")
-        if not file.is_hidden:
+        if (legible := file.clip.encode(errors="replace").decode()) != file.clip:
+            left_out.append(Exclusion(legible, "its name is not valid UTF-8; rename it"))
+        elif not file.is_hidden:
             files.append(file)
         elif file.stem.startswith("._"):
-            hidden.append(Exclusion(file.clip, "macOS metadata (a `._` file), not audio; it can be deleted"))
+            left_out.append(Exclusion(file.clip, "macOS metadata (a `._` file), not audio; it can be deleted"))
         else:
-            hidden.append(Exclusion(file.clip, "a hidden file, or in a hidden folder; rename it to have it used"))
-    return files, hidden
+            left_out.append(Exclusion(file.clip, "a hidden file, or in a hidden folder; rename it to have it used"))
+    return files, left_out

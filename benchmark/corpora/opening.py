@@ -1,70 +1,138 @@
 """From what the user typed after `--corpus` to a Manifest. No audio is read."""
 
+import os
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchmark.corpora.cards import cards, how_to_get
-from benchmark.corpora.files import UNFINISHED, find_audio, walk
+from benchmark.corpora.cards import cards, how_to_get, source_card
+from benchmark.corpora.files import AudioFile, UnfinishedDownload, find_audio, walk
+from benchmark.corpora.folders import read_folders
 from benchmark.corpora.layouts import LAYOUTS, crema_d
+from benchmark.corpora.layouts.base import Labels, Layout
 from benchmark.corpora.listing import read_listing
-from benchmark.corpora.manifest import Manifest
+from benchmark.corpora.manifest import Exclusion, Manifest
 from benchmark.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from benchmark.corpora.simulated import Simulation
 
 SIMULATED = "simulated"
+_STRAY_SHARE = 0.05  # fewer files than this in another corpus's style are strays, and not a second corpus
 
 
 def open_corpus(corpus: str, data_dir: Path, simulation: "Simulation") -> Manifest:
-    """Open a corpus name, `NAME:PATH`, a folder or a manifest CSV. A name wins over a folder of that name."""
-    name, _, place = corpus.strip().partition(":")
+    """Open a corpus name, `NAME:PATH`, a folder or a manifest CSV."""
+    name, _, place = corpus.strip().partition(":")  # a drive letter is no corpus's name
     name = name.lower()
-    if name == SIMULATED and not place:
+    if name == SIMULATED:
+        if place:
+            raise InputError(f"{SIMULATED!r} has no files, so it takes no folder. Remove ':{place}'.")
         from benchmark.corpora.simulated import simulated_manifest
 
         return simulated_manifest(simulation)
-    if name in cards() and name != SIMULATED:
-        return _open_named(name, [Path(place).expanduser()] if place else _places(name, data_dir))
-    path = Path(corpus).expanduser()
-    if path.is_dir():
-        return _open_folder(path)
-    if path.exists():
-        return read_listing(path)
-    raise unknown("corpus", corpus, cards())
+    if name in cards():
+        return _open_named(name, [_path(place)] if place else _places(name, data_dir))
+    if corpus.strip():
+        # A folder of the user's own in the data folder may be given by its name too.
+        for path in (_path(corpus), data_dir / corpus):
+            if os.path.isdir(path):  # noqa: PTH112  (never raises)
+                return _open_folder(path)
+            if os.path.exists(path):  # noqa: PTH110
+                return read_listing(path)
+    raise _not_found(corpus, data_dir)
 
 
 def is_present(name: str, data_dir: Path) -> bool:
     """Whether a named corpus is in the data folder, and is not a download that was cut off."""
     name = name.lower()
+    if name not in cards():
+        raise unknown("corpus", name, cards())
     return name == SIMULATED or any(_holds(name, folder) for folder in _places(name, data_dir))
 
 
-def _source(name: str) -> str:
-    """The corpus whose files `name` reads."""
-    return cards()[name].made_from or name
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown ~user)
+
+
+def _layout(name: str) -> Layout:
+    return LAYOUTS[source_card(name).name]
 
 
 def _places(name: str, data_dir: Path) -> list[Path]:
-    return [data_dir / folder for folder in dict.fromkeys((name, _source(name)))]
+    """The corpus's own folder, then that of the corpus it is made from, each as the disk spells it."""
+    spelt = {path.name.lower(): path.name for path in sorted(data_dir.glob("*"))}  # lower case sorts last, and wins
+    return [data_dir / spelt.get(folder, folder) for folder in dict.fromkeys((name, _layout(name).name))]
 
 
 def _holds(name: str, folder: Path) -> bool:
-    if not folder.is_dir() or (folder / UNFINISHED).exists() or _source(name) not in LAYOUTS:
+    try:
+        files = walk(folder) if folder.is_dir() else ()
+        return any(not file.is_hidden and isinstance(_layout(name).describe(file), Labels) for file in files)
+    except UnfinishedDownload:
         return False
-    return any(LAYOUTS[_source(name)].match(file) and not file.is_hidden for file in walk(folder))
 
 
 def _open_named(name: str, places: list[Path]) -> Manifest:
+    searched = []
     for folder in places:
-        if _holds(name, folder):
-            manifest = LAYOUTS[_source(name)].read(folder, *find_audio(folder))
+        if not folder.is_dir():
+            searched.append(f"{folder} ({'not a' if folder.exists() else 'no such'} folder)")
+            continue
+        manifest = _layout(name).read(*find_audio(folder))
+        if len(manifest.clips):
             return crema_d.whispered(manifest) if name == crema_d.WHISPERED else manifest
-    raise InputError(f"Corpus {name!r} was not found in {', '.join(map(str, places))}. {how_to_get(name)}")
+        searched.append(f"{folder} (no file named like {_layout(name).example})")
+    raise InputError(
+        f"Corpus {name!r} was not found. Searched: {'; '.join(searched)}. {how_to_get(name)} "
+        f"If you have it elsewhere, use --corpus {name}:FOLDER or --data-dir. --corpus {SIMULATED} needs no files."
+    )
 
 
 def _open_folder(folder: Path) -> Manifest:
-    for name in LAYOUTS:
-        if _holds(name, folder):
-            return _open_named(name, [folder])
-    return read_listing(folder / "manifest.csv")
+    files, left_out = find_audio(folder)
+    listing = min((path for path in folder.iterdir() if path.name.lower() == "manifest.csv"), default=None)
+    if layout := _recognise(folder, files):
+        manifest = layout.read(files, left_out)
+        if listing:
+            note = f"The files are named as {layout.name}'s, so {listing.name} was not read. Name that file to use it."
+            manifest = replace(manifest, notes=(*manifest.notes, note))
+        return manifest
+    if listing:
+        manifest = read_listing(listing)
+        listed, root = set(manifest.clips["path"]), folder.resolve()
+        unlisted = [file.clip for file in files if (root / file.clip).as_posix() not in listed]
+        left_out = [each for each in left_out if (root / each.clip).as_posix() not in listed]
+        left_out += [Exclusion(clip, f"not listed in {listing.name}") for clip in unlisted]
+        return replace(manifest, exclusions=tuple(sorted(left_out)))
+    if not files:
+        raise InputError(
+            f"{folder} holds no audio files (WAV, FLAC, MP3, OGG or SPHERE) at any depth, and no manifest.csv. "
+            "Unpack any archive in it, or name a manifest CSV."
+        )
+    return read_folders(folder, files, left_out)
+
+
+def _recognise(folder: Path, files: list[AudioFile]) -> Layout | None:
+    """The known layout that at least half of the files fit, if it finds a use for any of them."""
+    shares = {name: sum(map(layout.fits, files)) / max(len(files), 1) for name, layout in LAYOUTS.items()}
+    found = [name for name, share in shares.items() if share >= _STRAY_SHARE]
+    if sum(shares.values()) < 0.5:
+        return None
+    if len(found) > 1:
+        raise InputError(
+            f"{folder} holds several corpora: {', '.join(found)}. Name the folder of one, or write {found[0]}:{folder}."
+        )
+    layout = LAYOUTS[found[0]]
+    return layout if any(isinstance(layout.describe(file), Labels) for file in files) else None
+
+
+def _not_found(corpus: str, data_dir: Path) -> InputError:
+    name, colon, _ = corpus.partition(":")
+    if colon and len(name) > 1 and re.fullmatch(r"[\w-]+", name) and "://" not in corpus:
+        return unknown("corpus", name, cards())
+    searched = " or ".join(dict.fromkeys(str(path.absolute()) for path in (_path(corpus), data_dir / corpus)))
+    if re.search(r"[/\\.]", corpus):
+        return InputError(f"There is no folder or manifest at {searched}. The named corpora: {', '.join(cards())}.")
+    return InputError(f"{unknown('corpus', corpus, cards())} Or name a folder or a manifest; none is at {searched}.")

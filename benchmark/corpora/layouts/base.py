@@ -4,10 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
-from benchmark.corpora.files import LOSSLESS, AudioFile
+from benchmark.corpora.files import AudioFile
 from benchmark.corpora.manifest import Clip, Exclusion, Manifest, clip_table
 
 
@@ -41,20 +40,23 @@ class Layout:
     pattern: re.Pattern[str]  # matches the whole of `key(file)`
     label: Callable[[re.Match[str]], Labels | Unused | Excluded]
     key: Callable[[AudioFile], str] = lambda file: file.stem  # what identifies a recording, in lower case
-    sexes: Callable[[Path], dict[str, str]] = lambda folder: {}  # by speaker, where the names do not say
+    published: Callable[[], list[str]] = list  # every file's name, for a corpus that is served file by file
 
-    def match(self, file: AudioFile) -> re.Match[str] | None:
-        return self.pattern.fullmatch(self.key(file))
+    def fits(self, file: AudioFile) -> bool:
+        return self.pattern.fullmatch(self.key(file)) is not None
 
-    def read(self, folder: Path, files: Sequence[AudioFile], hidden: Sequence[Exclusion]) -> Manifest:
+    def describe(self, file: AudioFile) -> Labels | Unused | Excluded:
+        match = self.pattern.fullmatch(self.key(file))
+        return self.label(match) if match else Excluded(f"not named as {self.name} names its files ({self.example})")
+
+    def read(self, files: Sequence[AudioFile], left_out: Sequence[Exclusion]) -> Manifest:
         """Account for every file: as a clip, as an exclusion, or in the note on unused files."""
         clips: list[Clip] = []
-        exclusions = list(hidden)
+        exclusions = list(left_out)
         unused: Counter[str] = Counter()
         kept: dict[str, AudioFile] = {}
-        for file in sorted(files, key=_preference):
-            match = self.match(file)
-            label = self.label(match) if match else Excluded(f"not named like {self.name}'s files ({self.example})")
+        for file in sorted(files, key=lambda file: file.preference):
+            label = self.describe(file)
             if isinstance(label, Excluded):
                 exclusions.append(Exclusion(file.clip, label.reason))
             elif isinstance(label, Unused):
@@ -66,16 +68,10 @@ class Layout:
             else:
                 exclusions.append(Exclusion(file.clip, f"a second copy of {first.clip}"))
         sexes, notes = _majority_sexes(clips)
-        sexes |= self.sexes(folder)
         if unused:
             notes.append("Not used: " + "; ".join(f"{kind} ({n:,})" for kind, n in sorted(unused.items())) + ".")
-        table = clip_table(clip._replace(sex=sexes.get(clip.speaker, "")) for clip in clips)
+        table = clip_table(clip._replace(sex=sexes[clip.speaker]) for clip in clips)
         return Manifest(self.name, table, self.name, exclusions=tuple(sorted(exclusions)), notes=tuple(notes))
-
-
-def _preference(file: AudioFile) -> tuple[bool, int, str]:
-    """Of two copies of a recording, the lossless one is kept, then the one nearer the top."""
-    return file.extension not in LOSSLESS, file.clip.count("/"), file.clip
 
 
 def _majority_sexes(clips: Sequence[Clip]) -> tuple[dict[str, str], list[str]]:

@@ -6,6 +6,7 @@ sentence, emotion and level. Only sentence IEO has levels (LO, MD, HI).
 
 import re
 from dataclasses import replace
+from itertools import product
 
 from benchmark.corpora.layouts.base import Labels, Layout
 from benchmark.corpora.manifest import Clip, Manifest, clip_table
@@ -23,6 +24,19 @@ _FEMALE = frozenset({
 })  # fmt: skip
 
 
+# What the makers' checksums lack of the full design, as the beginnings of names.
+_ABSENT = ("1002_TIE_NEU", "1008_WSI", "1009_MTI", "1019_ITH", "1076_ITS_NEU")
+
+
+def _published() -> list[str]:
+    names = (
+        f"{speaker}_{sentence}_{emotion}_{level}".upper()
+        for speaker, sentence, emotion in product(range(1001, 1092), _SENTENCES.split("|"), _EMOTIONS)
+        for level in (("lo", "md", "hi") if sentence == "ieo" and emotion != "neu" else ("xx",))
+    )
+    return [f"{name}.wav" for name in names if not name.startswith(_ABSENT)]
+
+
 def _label(match: re.Match[str]) -> Labels:
     speaker, sentence, emotion, level = match.groups()
     sex = "female" if int(speaker) in _FEMALE else "male"
@@ -35,6 +49,7 @@ LAYOUT = Layout(
     example="1001_DFA_ANG_XX.wav",
     pattern=re.compile(rf"(10\d\d)_({_SENTENCES})_({'|'.join(_EMOTIONS)})_(xx?|lo|md|hi)"),
     label=_label,
+    published=_published,
 )
 
 

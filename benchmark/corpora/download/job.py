@@ -1,0 +1,130 @@
+"""One corpus's download, from the first request to a folder that a run may trust.
+
+A part (the corpus, or one speaker of it) is gathered in a hidden folder, checked, and renamed into place. A marker
+file stays in the corpus's folder until every part is there, so running the job again goes on where it stopped.
+"""
+
+import hashlib
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import requests
+
+from benchmark.corpora.audio import file_digest
+from benchmark.corpora.cards import Card, Download, cards, how_to_get, source_card
+from benchmark.corpora.download.archives import fetch_members, fetch_whole
+from benchmark.corpora.download.transfer import Advance, Damaged, check_online, fetch, new_session
+from benchmark.corpora.files import UNFINISHED
+from benchmark.corpora.layouts import LAYOUTS
+from benchmark.corpora.opening import SIMULATED, is_present
+from benchmark.errors import InputError, unknown
+
+_STAGING = ".incoming"
+_CONNECTIONS = 8
+
+
+@dataclass(frozen=True)
+class Job:
+    card: Card
+    source: Download
+    folder: Path
+    parts: dict[str, str]  # the address of each part that is still to come, by its folder's name
+    command: str  # what to type to go on
+
+    @property
+    def megabytes(self) -> int:
+        return round(self.source.megabytes * len(self.parts) / (self.source.speakers or 1))
+
+    @property
+    def is_done(self) -> bool:
+        return not self.parts and not (self.folder / UNFINISHED).exists()
+
+
+def plan(name: str, data_dir: Path, speakers: int | None = None) -> Job:
+    """What is left to download of a corpus, or of its first `speakers`. Nothing is contacted."""
+    if name.lower() not in cards():
+        raise unknown("corpus", name, [card.name for card in cards().values() if card.download])
+    card = source_card(name.lower())
+    folder = data_dir / card.name
+    if card.name == SIMULATED:
+        raise InputError(f"{SIMULATED!r} needs no download: run with --corpus {SIMULATED}.")
+    if not (source := card.download):
+        raise InputError(f"{card.name}: {how_to_get(card.name)} Then put it in {folder}.")
+    if speakers is not None and not source.speakers:
+        raise InputError(f"{card.name} is not served speaker by speaker. Leave out --speakers.")
+    if speakers is not None and not 1 <= speakers <= source.speakers:
+        raise InputError(f"--speakers is {speakers}. Choose from 1 to {source.speakers}.")
+
+    numbers = range(1, (speakers or source.speakers or 1) + 1)
+    parts = {source.folder.format(speaker=n): source.address.format(speaker=n, file="{file}") for n in numbers}
+    if not source.speakers and is_present(card.name, data_dir):
+        parts = {}  # the user's own copy, in whatever folders
+    parts = {part: address for part, address in parts.items() if not any((folder / part).glob("*"))}
+    command = f"speakerbench corpus download {card.name}" + (f" --speakers {speakers}" if speakers else "")
+    return Job(card, source, folder, parts, command)
+
+
+def run(job: Job, advance: Advance) -> None:
+    """Download, check and unpack what `job` has left."""
+    with new_session() as session:
+        if job.parts:
+            check_online(session, next(iter(job.parts.values())))
+        try:
+            staging = job.folder / _STAGING
+            staging.mkdir(parents=True, exist_ok=True)
+            advice = f"Run `{job.command}` with the same data folder to resume it.\n"
+            (job.folder / UNFINISHED).write_text(advice, encoding="utf-8")
+            for part, address in job.parts.items():
+                _gather(session, job, address, staging / part, advance)
+                _verify(job, staging / part)
+                (staging / part).replace(job.folder / part)
+            shutil.rmtree(staging)
+            (job.folder / UNFINISHED).unlink()
+        except OSError as error:
+            raise InputError(
+                f"Cannot write in {job.folder}: {error.strerror}. It needs about {job.megabytes:,} MB, and as much "
+                "again while a zip is unpacked. Make room and run the same command to resume, or use --data-dir."
+            ) from error
+
+
+def _gather(session: requests.Session, job: Job, address: str, folder: Path, advance: Advance) -> None:
+    layout = LAYOUTS[job.card.name]
+    folder.mkdir(exist_ok=True)
+    if job.source.speakers:
+        fetch_members(session, address, layout, folder, advance)
+    elif "{file}" not in address:
+        fetch_whole(session, address, job.source.md5, layout, folder, advance)
+    else:
+
+        def one(name: str) -> None:
+            fetch(session, address.format(file=name), folder / name, _check_wav, advance)
+
+        with ThreadPoolExecutor(_CONNECTIONS) as pool:
+            list(pool.map(one, layout.published()))  # an error or Ctrl-C cancels the files that have not begun
+
+
+def _check_wav(path: Path) -> None:
+    """Catch an error page, an LFS pointer or a short file while it is still cheap to ask again."""
+    data = path.read_bytes()
+    if not data.startswith(b"RIFF") or len(data) < int.from_bytes(data[4:8], "little"):
+        raise Damaged("it is not a whole WAV file")
+
+
+def _verify(job: Job, folder: Path) -> None:
+    files = list(folder.iterdir())
+    if job.source.clips and len(files) != job.source.clips:
+        problem = f"it has {len(files):,} clips in place of {job.source.clips:,}"
+    elif job.source.digest and _digest(files) != job.source.digest:
+        problem = "its clips do not match the makers' checksums"
+    else:
+        return
+    raise InputError(
+        f"What arrived is not {job.card.name} as published: {problem}. It is in {folder}, where no run will use it. "
+        f"Delete that folder and run the same command again, or get the corpus from {job.card.address}."
+    )
+
+
+def _digest(files: list[Path]) -> str:
+    return hashlib.sha256("".join(sorted(map(file_digest, files))).encode()).hexdigest()
