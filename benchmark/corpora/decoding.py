@@ -76,8 +76,8 @@ def _is_cut_short(sound: soundfile.SoundFile, frames_read: int, path: str) -> bo
     if sound.format == "MP3":  # without one of these tags, the length is only an estimate
         return frames_read < sound.frames and re.search(rb"Xing|Info", _head(path)) is not None
     log = sound.extra_info
-    if sound.format == "OGG":  # some recorders never set the bit, but they do finish their last page
-        return "lacks an end-of-stream bit" in log and "Junk after the last page" in log
+    if sound.format == "OGG":  # it declares no length, but a cut leaves part of a page
+        return "Junk after the last page" in log
     sizes = ((int(declared), int(found)) for declared, found in _SHORT_CHUNK.findall(log))
     # One byte may be the padding of a chunk of odd size.
     return frames_read < sound.frames or any(found + 1 < declared < _STREAMED_SIZE for declared, found in sizes)

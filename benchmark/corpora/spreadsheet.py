@@ -40,17 +40,15 @@ class Sheet(NamedTuple):
 def read_sheet(file: Path) -> Sheet:
     """The rows below the header, without the empty ones, in the columns that a Manifest knows."""
     text, encoding = _text(file)
-    too_long = InputError(f"{file} has more than {MAX_MANIFEST_ROWS:,} rows, which is the limit. List fewer clips.")
-    if max(text.count("\n"), text.count("\r")) > MAX_MANIFEST_ROWS + _HEADER_WITHIN:
-        raise too_long
+    text = text.rstrip(f"{_DELIMITERS}\r\n ")  # a spreadsheet may save its every empty row
+    if max(text.count("\n"), text.count("\r")) > MAX_MANIFEST_ROWS:
+        raise InputError(f"{file} has more than {MAX_MANIFEST_ROWS:,} rows, which is the limit. List fewer clips.")
     delimiter, start, header = _find_header(file, text)
     columns = _columns(file, start, header)
     rows = [
         Row(number, {name: cells[at] if at < len(cells) else "" for name, at in columns.items()})
         for number, cells in _body(file, text, delimiter, start, header)
     ]
-    if len(rows) > MAX_MANIFEST_ROWS:
-        raise too_long
     if not rows:
         raise InputError(f"{file} has a header and no rows. Add a row for each recording.")
     notes = []
