@@ -65,7 +65,7 @@ def _clip(row: Row, locator: Locator) -> Clip:
         raise _RowError(row.number, f"condition {cells['condition']!r} is reserved for the mean. Use another name.")
     clip, path, _ = locator.locate(cells["path"])
     sex = _choice(row.number, "sex", cells.get("sex", ""), SEXES, "female or male, or leave it empty")
-    role = _choice(row.number, "role", cells.get("role", ""), ROLES, "enrol, test or background")
+    role = _choice(row.number, "role", cells.get("role", ""), ROLES, "enrol, test or background, or rename the column")
     text, take, session = (cells.get(name, "") for name in ("text", "take", "session"))
     return Clip(clip, "file", path, speaker, condition, sex, text, take, session, role)
 

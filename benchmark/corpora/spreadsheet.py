@@ -21,6 +21,7 @@ REQUIRED = ("path", "speaker", "condition")
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50  # rows
 _MAX_ROW_BYTES = 1_000  # on average, in a file of the most rows allowed
+# Left to choose among all code pages, charset-normalizer takes a short Western manifest for a Central European one.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
 _FORMULA_GUARD = re.compile(r"""^'(?=[-=+@])|^="(.*)"$""")  # '-x and ="007" keep a spreadsheet's hands off a value
 _LISTED_FILE = re.compile(rf"[\r\n].*\.(?:{'|'.join(sorted(EXTENSIONS))})\b", re.IGNORECASE)  # on a cell's later line

@@ -205,6 +205,13 @@ def test_offline_is_said_at_once(download, server, tmp_path, monkeypatch):
     assert time.monotonic() - start < 10 and not list(tmp_path.iterdir())
 
 
+def test_other_files_are_left_alone(download, touch):
+    folder = touch("emodb", "wav/mine.wav")
+    with pytest.raises(InputError, match="Move them away"):
+        download("emodb", "--yes")
+    assert tree(folder) == {"wav/mine.wav": b""}
+
+
 def test_a_full_disk(download, tmp_path, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

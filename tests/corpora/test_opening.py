@@ -112,8 +112,12 @@ def test_a_manifest_in_a_folder_wins_over_its_subfolders(touch, opened):
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
-@given(st.lists(st.integers(0, 10**6)), st.sampled_from(["", "p", "spk_"]), st.lists(st.text(max_size=5)))
+@given(
+    st.lists(st.integers(0, 10**6)),
+    st.sampled_from(["", "p", "spk_"]),
+    st.lists(st.text("07a²७", max_size=4), unique=True),
+)
 def test_natural_order(numbers, prefix, anything):
     names = [f"{prefix}{number}" for number in numbers]
     assert sorted(names, key=natural_key) == [f"{prefix}{number}" for number in sorted(numbers)]
-    assert sorted(anything, key=natural_key) == sorted(anything[::-1], key=natural_key)
+    assert sorted(anything, key=natural_key) == sorted(set(anything), key=natural_key)

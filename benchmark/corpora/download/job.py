@@ -59,9 +59,13 @@ def plan(name: str, data_dir: Path, speakers: int | None = None) -> Job:
 
     numbers = range(1, (speakers or source.speakers or 1) + 1)
     parts = {source.folder.format(speaker=n): source.address.format(speaker=n, file="{file}") for n in numbers}
-    if not source.speakers and is_present(card.name, data_dir):
+    is_there = is_present(card.name, data_dir)
+    if is_there and not source.speakers:
         parts = {}  # the user's own copy, in whatever folders
-    parts = {part: address for part, address in parts.items() if not any((folder / part).glob("*"))}
+    done = [part for part in parts if any((folder / part).glob("*"))]
+    if done and not is_there and not (folder / UNFINISHED).exists():
+        raise InputError(f"{folder / done[0]} holds files that are not {card.name}'s. Move them away first.")
+    parts = {part: address for part, address in parts.items() if part not in done}
     command = f"speakerbench corpus download {card.name}" + (f" --speakers {speakers}" if speakers else "")
     return Job(card, source, folder, parts, command)
 
