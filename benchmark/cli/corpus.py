@@ -5,11 +5,10 @@ import sys
 from pathlib import Path
 
 from benchmark.errors import InputError
+from benchmark.settings import Settings, default_data_dir
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from benchmark.settings import default_data_dir
-
     commands = parser.add_subparsers(dest="corpus_command", metavar="COMMAND", required=True)
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
@@ -18,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "--data-dir",
             type=lambda text: Path(text).expanduser(),
             default=default_data_dir(),
-            metavar="FOLDER",
+            metavar="DIR",
             help="where corpora live, one folder per name (default: %(default)s)",
         )
         return sub
@@ -27,10 +26,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     download.add_argument("name", help="ased, crema-d, ears, emodb or ravdess")
     download.add_argument("--speakers", type=int, metavar="N", help="take only the first N speakers of ears")
     download.add_argument("-y", "--yes", action="store_true", help="accept the licence and size without being asked")
+    check = command("check", "list a corpus's speakers, speech and faults, and the protocols that it can serve")
+    check.add_argument("corpus", metavar="PATH", help="a folder, a manifest CSV or a corpus name")
+    check.add_argument("--cache-dir", metavar="DIR", help="cached work, which a run then reuses")
+    check.add_argument("--jobs", metavar="N", help="local worker processes (default: one per core)")
 
 
 def main(args: argparse.Namespace) -> int:
-    return _download(args)
+    return _download(args) if args.corpus_command == "download" else _check(args)
+
+
+def _check(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from benchmark.cli.corpus_check import check
+    from benchmark.pipeline.workshop import open_workshop
+
+    options = {name: getattr(args, name) for name in ("corpus", "data_dir", "cache_dir", "jobs")}
+    settings = Settings.parse(grid="paper", **options)
+    with open_workshop(settings, Console(stderr=True)) as workshop:
+        report, can_run = check(settings, workshop)
+    print(report)
+    if not can_run:
+        raise InputError("No protocol can run on this corpus, for the reasons above.")
+    return 0
 
 
 def _download(args: argparse.Namespace) -> int:
