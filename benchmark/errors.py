@@ -18,3 +18,7 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> InputError:
     nearest = get_close_matches(name.lower(), choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")
+
+
+class RunFailed(RuntimeError):
+    """Systems failed. The command line prints the causes without a traceback and exits with status 1."""

@@ -6,3 +6,4 @@ MAX_SPEAKERS = 5_000
 MAX_SYSTEMS = 5_000
 MAX_FOLDS = 50
 MAX_FAULTY_SHARE = 0.2  # a run stops when this share of its clips is faulty
+MAX_SCORES = 500_000_000  # trials × speakers

@@ -17,6 +17,7 @@ class Signal:
 
     samples: Floats  # (samples,), float32, mono, full scale at 1
     grid: Grid
+    mask: Bools | None = None  # the speech frames, where they are known already
 
     @property
     def rate(self) -> int:
@@ -39,7 +40,7 @@ class Signal:
     @cached_property
     def speech(self) -> Bools:
         """(frames,) the speech mask, which all features share."""
-        return speech_mask(self.levels)
+        return speech_mask(self.levels) if self.mask is None else self.mask
 
     def emphasised(self, factor: float) -> Floats:
         """(samples,) x[n] − factor · x[n − 1]."""
@@ -53,4 +54,4 @@ class Feature(ABC):
 
     @abstractmethod
     def extract(self, signal: Signal) -> Floats:
-        """(signal.n_frames, dimensions), all finite. Silence is removed afterwards, by the shared mask."""
+        """(signal.n_frames, dimensions), or one row for the whole clip; all finite. Silence is removed afterwards."""

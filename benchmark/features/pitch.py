@@ -10,7 +10,7 @@ LOWEST_HZ, HIGHEST_HZ = 60.0, 600.0
 _RATE = 8_000
 _WINDOW = 240  # samples that are compared with their delayed copy
 _DIP = 0.1  # the period is the first dip within this of the deepest
-_VOICED = 0.35  # a frame is voiced if the normalised difference at its period is below this
+_VOICED = 0.45  # a frame is voiced if the normalised difference at its period is below this
 _SHORTEST_RUN = 0.03  # seconds of steady voicing; noise passes the threshold only briefly
 _JUMP = 0.2  # octaves between neighbouring frames that end a run
 

@@ -8,7 +8,7 @@ from benchmark.arrays import Floats
 from benchmark.features.base import Feature, Signal
 from benchmark.features.pitch import track_pitch
 
-_LEAST_VOICED = 0.1  # a clip with a smaller share of voiced speech has no pitch, as whisper has none
+_LEAST_VOICED = 0.2  # a clip with a smaller share of voiced speech has no pitch, as whisper has none
 
 
 @dataclass(frozen=True)

@@ -89,3 +89,13 @@ def _running_sums(values: Floats, edges: Ints) -> Floats:
         for n in range(len(total)):
             total[n] += sums[e - 1, n]
     return sums
+
+
+def as_state(learnt: Arrays) -> Arrays:
+    """What `learn` or `fit` returned, checked to be storable."""
+    if not isinstance(learnt, dict):
+        raise TypeError(f"a model must return a dict of arrays, not {type(learnt).__name__}")
+    state = {str(name): np.asarray(values) for name, values in learnt.items()}
+    if objects := [name for name, values in state.items() if values.dtype.hasobject]:
+        raise TypeError(f"a model must return arrays of numbers, and {objects[0]!r} holds objects")
+    return state

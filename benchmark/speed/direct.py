@@ -52,7 +52,8 @@ class DirectWif(Feature):
             low, centre, high = 700 * np.expm1((mel + np.array([-53, 0, 53])) / 1127)
             gain = np.exp(-2 * np.log(2) * ((hertz - centre) / (high - low)) ** 2)
             z = scipy.fft.ifft(2 * spectrum * gain, size)  # eq. 2
-            frequency = np.angle(z * np.roll(z, 1).conj()) * signal.rate / (2 * np.pi)  # eq. 4, unwrapped
+            turn = z * np.roll(z, 1).conj() * np.exp(-2j * np.pi * centre / signal.rate)  # unwrapped about the centre
+            frequency = centre + np.angle(turn) * signal.rate / (2 * np.pi)  # eq. 4
             power = np.abs(z) ** 2
             columns.append(_frames(power * frequency, signal).sum(-1) / _frames(power, signal).sum(-1))  # eq. 6
         return np.column_stack(columns)

@@ -1,0 +1,60 @@
+"""The tables of accuracy: by cell, by speaker and by fold."""
+
+import numpy as np
+import pandas as pd
+
+from benchmark.analysis.evaluation import Evaluation
+from benchmark.analysis.intervals import mean_and_variance, sia_interval
+from benchmark.analysis.tally import enough, mean_known
+
+
+def sia_table(run: Evaluation) -> pd.DataFrame:
+    parts = []
+    for sex in ("all", "female", "male"):
+        chosen = np.array([sex in ("all", own) for own in run.sexes])
+        accuracy = run.accuracy[..., chosen]
+        system, *cell = np.nonzero(run.reported & (sex == "all" or enough(~np.isnan(accuracy))))
+        sia, low, high = sia_interval(accuracy[system, *cell], run.cells.n_clips[..., chosen][tuple(cell)])
+        n_trials = run.n_trials[..., chosen][system, *cell].astype(int)
+        part = pd.concat([run.describe(system, full=True), run.name_cells(*cell)], axis=1)
+        part = part.assign(
+            sex=sex, sia=sia, ci_low=low, ci_high=high, n_speakers=(n_trials > 0).sum(1), n_trials=n_trials.sum(1)
+        )
+        parts.append(part.set_index(np.ravel_multi_index((system, *cell), run.reported.shape)))
+    return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+
+
+def per_speaker_table(run: Evaluation) -> pd.DataFrame:
+    where = np.nonzero(run.reported[..., None] & ~np.isnan(run.accuracy))
+    table = pd.concat([run.describe(where[0]), run.name_cells(*where[1:4])], axis=1)
+    speakers = pd.Index(run.trials.axes.speakers).take(where[4])
+    return table.assign(speaker=speakers, sia=run.accuracy[where], n_trials=run.n_trials[where].astype(int))
+
+
+def cross_validation_table(run: Evaluation) -> pd.DataFrame:
+    """Each fold's SIA. The folds share speakers and audio, so their SD describes and tests nothing."""
+    accuracy = np.moveaxis(np.array([tally.by_fold for tally in run.tallies]), 1, -2)
+    sia = mean_known(accuracy, -1)  # (systems, environments, conditions, durations, folds)
+    mean, variance = mean_and_variance(sia)
+    sd = np.sqrt(variance * (~np.isnan(sia)).sum(-1))
+    where = np.nonzero(run.reported[..., None] & ~np.isnan(sia))
+    table = pd.concat([run.describe(where[0]), run.name_cells(*where[1:4])], axis=1)
+    n_speakers = (~np.isnan(accuracy)).sum(-1)[where]
+    return table.assign(
+        sex="all", fold=where[4] + 1, sia=sia[where], n_speakers=n_speakers, mean=mean[where[:4]], sd=sd[where[:4]]
+    )
+
+
+def absent_cells(run: Evaluation) -> list[dict[str, object]]:
+    """The cells that too few speakers fill, the protocol's missing conditions among them."""
+    axes, covered = run.trials.axes, (run.cells.n_clips > 0).sum(-1)
+    where = np.nonzero(~run.reported.any(0))
+    unfilled = run.name_cells(*where).assign(n_speakers=covered[where]).to_dict("records")
+    missing = [
+        {"environment": environment, "condition": condition, "duration": duration, "n_speakers": 0}
+        for condition in run.cells.protocol.test
+        if condition not in axes.conditions
+        for environment in axes.environments
+        for duration in axes.durations
+    ]
+    return [*unfilled, *missing]

@@ -1,0 +1,104 @@
+"""The outcomes of all of a run's systems, on which the tables of results are built."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from benchmark.analysis.outcome import UNSCORED
+from benchmark.analysis.tally import Cells, Tally, enough, mean_known
+from benchmark.arrays import Arrays, Bools, Floats
+from benchmark.protocol.schema import Cell
+from benchmark.protocol.systems import System
+from benchmark.protocol.trials import Trials
+
+
+def on_off(cms: bool) -> str:
+    return "on" if cms else "off"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    cells: Cells
+    systems: list[System]
+    outcomes: list[Arrays]  # one per system, from `outcome.summarise`
+    sexes: tuple[str, ...]  # one per speaker
+
+    @property
+    def trials(self) -> Trials:
+        return self.cells.trials
+
+    @cached_property
+    def primary(self) -> Cell:
+        return self.cells.primary
+
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        truth = self.trials.speaker
+        return [self.cells.tally(each["decisions"] == truth, each["decisions"] != UNSCORED) for each in self.outcomes]
+
+    @cached_property
+    def accuracy(self) -> Floats:
+        """(systems, environments, conditions, durations, speakers) in per cent."""
+        return np.array([tally.accuracy for tally in self.tallies])
+
+    @cached_property
+    def n_trials(self) -> Floats:
+        return np.array([tally.n_trials for tally in self.tallies])
+
+    @cached_property
+    def reported(self) -> Bools:
+        """(systems, environments, conditions, durations): the cells with enough speakers, and the primary one."""
+        known = ~np.isnan(self.accuracy)
+        reported = enough(known)
+        if not self.cells.filled.any(0)[self.cells.index(self.primary)]:
+            reported[:, :, *self.cells.index(self.primary)] = known.any(-1)[:, :, *self.cells.index(self.primary)]
+        return reported
+
+    @cached_property
+    def primary_accuracy(self) -> Floats:
+        """(systems, speakers) in the primary cell, pooled over environments."""
+        return self.pooled(self.accuracy)
+
+    @cached_property
+    def leader(self) -> int:
+        return int(np.nan_to_num(mean_known(self.primary_accuracy, 1), nan=-1).argmax())
+
+    @cached_property
+    def featured(self) -> list[int]:
+        """The systems that get the fuller tables: the leader and those beyond the grid, or all where they are few."""
+        few = len(self.systems) <= 30
+        return [i for i, system in enumerate(self.systems) if few or system.origin != "grid" or i == self.leader][:100]
+
+    def pooled(self, accuracy: Floats) -> Floats:
+        """(..., speakers) in the primary cell, from (..., environments, conditions, durations, speakers)."""
+        return mean_known(accuracy[..., *self.cells.index(self.primary), :], -2)
+
+    def find(self, name: str | None, cms: bool) -> int | None:
+        return self._places.get((name, cms))
+
+    def describe(self, systems: np.ndarray, full: bool = False) -> pd.DataFrame:
+        """The columns that name each of those systems."""
+        columns = ["system", "feature", "model", "fusion", "origin", "cms"] if full else ["system", "cms"]
+        return self._descriptions[columns].iloc[systems].reset_index(drop=True)
+
+    def name_cells(self, environment: np.ndarray, condition: np.ndarray, duration: np.ndarray) -> pd.DataFrame:
+        """The columns that name each of those cells."""
+        axes = self.trials.axes
+        return pd.DataFrame(
+            {
+                "environment": pd.Index(axes.environments).take(environment),
+                "condition": pd.Index(self.cells.conditions).take(condition),
+                "duration": pd.Index(axes.durations).take(duration),
+            }
+        )
+
+    @cached_property
+    def _places(self) -> dict[tuple[str | None, bool], int]:
+        return {(system.name, system.cms): index for index, system in enumerate(self.systems)}
+
+    @cached_property
+    def _descriptions(self) -> pd.DataFrame:
+        rows = [(s.name, s.feature, s.model, s.fusion, s.origin, on_off(s.cms)) for s in self.systems]
+        return pd.DataFrame(rows, columns=["system", "feature", "model", "fusion", "origin", "cms"])

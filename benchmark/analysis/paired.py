@@ -1,0 +1,79 @@
+"""Paired comparisons of systems on per-speaker differences."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from benchmark.analysis.intervals import ALPHA, mean_and_variance
+from benchmark.arrays import Floats
+
+FLIPS = 2**14  # sign patterns: all of them up to 14 speakers, else a fixed random draw
+_FLIPS_FOR_RANKING = 2**11
+_ROWS = 256  # tests per matrix product
+
+
+def paired_test(differences: Floats) -> pd.DataFrame:
+    """One row for each of (tests, speakers) differences, which are NaN where a speaker lacks either side.
+
+    The p-value is the two-sided sign-flip test's, and the interval is the paired t's.
+    """
+    count = (~np.isnan(differences)).sum(1)
+    mean, variance = mean_and_variance(differences)
+    margin = stdtrit(count - 1, 1 - ALPHA / 2) * np.sqrt(variance)
+    known = np.nan_to_num(differences)
+    signs, p_values = _signs(known.shape[1], FLIPS), np.empty(len(known))
+    for first in range(0, len(known), _ROWS):
+        flipped = np.abs(known[first : first + _ROWS] @ signs.T)
+        p_values[first : first + _ROWS] = (flipped >= flipped[:, :1] - 1e-9).mean(1)
+    return pd.DataFrame(
+        {
+            "difference": mean,
+            "ci_low": mean - margin,
+            "ci_high": mean + margin,
+            "p_value": p_values,
+            "n_speakers": count,
+        }
+    )
+
+
+def holm(p_values: pd.Series) -> Floats:
+    """Holm's adjusted p-values. statsmodels' own collects garbage at every call, and a run makes hundreds."""
+    order = np.argsort(p_values.to_numpy(), kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values.to_numpy()[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def behind_the_best(accuracy: Floats) -> Floats:
+    """(systems,) p-values, from (systems, speakers) accuracies, that some other system is truly better.
+
+    Each system's largest studentised shortfall is set against the largest under sign flips (max-T, as in Hsu's
+    comparison with the best). So the systems with p ≥ 0.05 hold the truly best one, although the test data chose them.
+    """
+    accuracy = np.nan_to_num(accuracy - np.nanmean(accuracy, 0, keepdims=True) if len(accuracy) else accuracy)
+    sums = (accuracy @ _signs(accuracy.shape[1], _FLIPS_FOR_RANKING).T).astype(np.float32)
+    p_values = np.ones(len(accuracy))
+    for system, own in enumerate(accuracy):
+        spread = np.linalg.norm(accuracy - own, axis=1)
+        scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-3).astype(np.float32)
+        largest = ((sums - sums[system]) * scale[:, None]).max(0)
+        p_values[system] = (largest >= largest[0] - 1e-4).mean()
+    return p_values
+
+
+def shahin_t(mean_a: float, sd_a: float, mean_b: float, sd_b: float, n: int) -> float:
+    """Shahin's eq. 8–9. He takes the SDs over six emotions' means, yet his t needs n = 180."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float((mean_a - mean_b) / np.sqrt((sd_a**2 + sd_b**2) / n))
+
+
+@lru_cache(maxsize=4)
+def _signs(n_speakers: int, most: int) -> Floats:
+    """(patterns, speakers) of ±1, the first all +1."""
+    if 2**n_speakers <= most:
+        return 1.0 - 2 * (np.arange(2**n_speakers)[:, None] >> np.arange(n_speakers) & 1)
+    signs = np.random.default_rng(0).choice([1.0, -1.0], (most, n_speakers))
+    signs[0] = 1
+    return signs

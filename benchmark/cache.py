@@ -1,0 +1,76 @@
+"""Named arrays on disk, keyed by what made them.
+
+An entry appears whole or not at all, so runs can share a cache and can be killed. Its checksums are read with it, and
+a damaged entry counts as missing. Nothing is ever unpickled.
+"""
+
+import re
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from benchmark.arrays import Arrays
+from benchmark.errors import InputError
+
+_FILE = re.compile(r"[0-9a-f]{32}\.(npz|[0-9a-f]{32}\.part)")
+
+
+@dataclass(frozen=True)
+class Cache:
+    """A key is `kind/digest`."""
+
+    folder: Path
+
+    def __contains__(self, key: str) -> bool:
+        return self._path(key).exists()
+
+    def load(self, key: str) -> Arrays | None:
+        try:
+            with self._path(key).open("rb") as stream, np.load(stream, allow_pickle=False) as entry:
+                arrays = {name: entry[name] for name in entry.files}
+            return arrays if arrays.pop("_seal").item() == _seal(key, arrays) else None
+        except MemoryError:
+            raise
+        except Exception:  # damage takes many forms: zipfile, zlib and NumPy each raise their own
+            return None
+
+    def save(self, key: str, arrays: Arrays) -> None:
+        path = self._path(key)
+        partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("wb") as stream:
+                np.savez(stream, allow_pickle=False, _seal=_seal(key, arrays), **arrays)
+            partial.replace(path)
+        except FileNotFoundError:
+            pass  # the cache is being cleared; the entry is computed again when it is needed
+        except OSError as error:
+            with suppress(OSError):
+                partial.unlink()
+            raise InputError(
+                f"The cache in {self.folder} cannot be written: {error.strerror or error}. Make room, for instance "
+                "with `speakerbench cache clear`, or choose another --cache-dir. Finished work is kept."
+            ) from error
+
+    def get(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
+        """The entry, computed and saved if it is missing or damaged."""
+        arrays = self.load(key)
+        if arrays is None:
+            self.save(key, arrays := compute())
+        return arrays
+
+    def files(self) -> Iterator[Path]:
+        """The cache's own files, and no others that the folder may hold."""
+        return (path for path in self.folder.glob("*/*") if _FILE.fullmatch(path.name))
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key}.npz"
+
+
+def _seal(key: str, arrays: Arrays) -> str:
+    """What the checksums do not cover: that this is the entry asked for, with all of its arrays."""
+    return " ".join([key, *sorted(arrays)])

@@ -1,0 +1,66 @@
+"""The command line. Each command is a module with `add_arguments` and `main`, which import their work only when run."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from benchmark import __version__
+from benchmark.errors import InputError, RunFailed, unknown
+
+COMMANDS = {
+    "run": "run a protocol: every system, its statistics and its report, tracked in MLflow",
+    "list": "show the protocols, corpora, features, models and fusions",
+    "corpus": "download a corpus, or check what one can serve",
+    "leaderboard": "rank the systems of the finished runs in the tracking store",
+    "compare": "test whether one system is better than another",
+    "report": "build a stored run's report again",
+    "ui": "open the MLflow UI on a sorted leaderboard",
+    "listening": "make a blind listening test from a run, or score its answers",
+    "trials": "export the enrolment and trial lists, for another toolkit to score",
+    "enrol": "build a gallery of speakers from recordings, or add to one",
+    "identify": "name the speaker of a recording, from a gallery",
+    "cache": "show the cache's size, or clear it",
+    "speed": "time each stage beside its peers",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status: 0, 1 where a system failed, 2 for bad input."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(
+        "speakerbench",
+        description="A benchmark for speaker identification on emotional and whispered speech.",
+        epilog="Start with: speakerbench run --protocol whisper",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    parsers = {
+        name: commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        for name, text in COMMANDS.items()
+    }
+    try:
+        if not arguments or arguments[0] not in COMMANDS:
+            if arguments and not arguments[0].startswith("-"):
+                raise unknown("command", arguments[0], COMMANDS)
+            parser.parse_args(arguments or ["--help"])
+        command = import_module(f"benchmark.cli.{arguments[0]}")
+        command.add_arguments(parsers[arguments[0]])
+        options, stray = parser.parse_known_args(arguments)
+        if stray:
+            known = [
+                flag for action in parsers[arguments[0]]._actions for flag in action.option_strings[:1] if flag != "-h"
+            ]
+            raise unknown("option", stray[0].partition("=")[0], known or ["--help"])
+        return int(command.main(options))
+    except (InputError, RunFailed) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from where it stopped.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1

@@ -1,0 +1,49 @@
+"""`speakerbench list`."""
+
+import argparse
+from collections.abc import Callable
+
+from benchmark import catalogue
+from benchmark.cli.options import add_settings, read_settings
+from benchmark.components import Component, Components
+from benchmark.corpora.cards import cards
+from benchmark.errors import unknown
+from benchmark.protocol.loading import built_in, read_protocol
+from benchmark.settings import PROTOCOL_NAMES
+
+_TOPICS = ("protocols", "corpora", "features", "models", "fusions")
+_TIERS = {"grid": "", "extended": " [extended]", "optional": " [by name only]"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("topic", nargs="?", help=f"one of {', '.join(_TOPICS)} (default: all)")
+    add_settings(parser, ["data_dir"])
+
+
+def main(options: argparse.Namespace) -> int:
+    if options.topic and options.topic not in _TOPICS:
+        raise unknown("topic", options.topic, _TOPICS)
+    data_dir = read_settings(options).data_dir
+    pairs = dict.fromkeys(catalogue.PCA_PAIRS, "the two joined, then reduced by PCA; any two features can be")
+
+    def corpora() -> dict[str, str]:
+        here = {name: (data_dir / (card.made_from or name)).is_dir() for name, card in cards().items()}
+        return {name: card.summary + (f" [in {data_dir}]" if here[name] else "") for name, card in cards().items()}
+
+    topics: dict[str, Callable[[], dict[str, str]]] = {
+        "protocols": lambda: {
+            name: read_protocol(name).own["summary"] for name in dict.fromkeys([*PROTOCOL_NAMES, *built_in()])
+        },
+        "corpora": corpora,
+        "features": lambda: _described(Components.gather().features) | pairs,
+        "models": lambda: _described(Components.gather().models),
+        "fusions": lambda: catalogue.RULES | catalogue.WEIGHTINGS | {"robust": "the recommended system, a fixed blend"},
+    }
+    for topic in [options.topic] if options.topic else _TOPICS:
+        print(f"{topic.title()}", *(f"  {name:<19}{text}" for name, text in topics[topic]().items()), "", sep="\n")
+    print("Systems are named like mfcc-gmm, mfcc+lsf-hmm, lfpc-sphmm-tuned, mfcc.lsf.wif-gmm-vote-tuned and robust.")
+    return 0
+
+
+def _described(components: dict[str, Component]) -> dict[str, str]:
+    return {name: each.summary + _TIERS[each.tier] for name, each in components.items() if each.tier != "internal"}

@@ -1,0 +1,18 @@
+"""The options of `Settings`, for the commands that take them."""
+
+import argparse
+from collections.abc import Collection
+from dataclasses import fields
+
+from benchmark.settings import Settings
+
+
+def add_settings(parser: argparse.ArgumentParser, only: Collection[str] | None = None) -> None:
+    for option in fields(Settings):
+        if only is None or option.name in only:
+            flag = f"--{option.name.replace('_', '-')}"
+            parser.add_argument(flag, metavar=option.metadata["metavar"], help=option.metadata["help"])
+
+
+def read_settings(options: argparse.Namespace) -> Settings:
+    return Settings.parse(**{option.name: getattr(options, option.name, None) for option in fields(Settings)})

@@ -1,0 +1,39 @@
+"""`speakerbench run`."""
+
+import argparse
+
+from benchmark.cli.options import add_settings, read_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_settings(parser)
+    parser.add_argument(
+        "--dry-run",
+        nargs="?",
+        const="true",
+        default="false",
+        type=str.lower,
+        choices=("true", "false"),
+        metavar="true|false",
+        help="show what would run, and read no audio",
+    )
+
+
+def main(options: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from benchmark.pipeline.plan import make_plans
+    from benchmark.reporting.terminal import show_plan, show_results
+
+    settings, console = read_settings(options), Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if options.dry_run == "true":
+        for plan in make_plans(settings, console.print):
+            show_plan(console, plan.outline())
+        return 0
+
+    from benchmark.pipeline.runner import run_all
+
+    finished = run_all(settings, Console(stderr=True, highlight=False, emoji=False))
+    for results in finished:
+        show_results(console, results)
+    return int(any(results.record["failures"] for results in finished))

@@ -1,0 +1,1 @@
+"""Fusion: from score tables to decisions."""

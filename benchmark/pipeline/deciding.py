@@ -1,0 +1,148 @@
+"""The steps from score tables to decisions, and the side studies that need more than decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from benchmark.analysis.outcome import summarise
+from benchmark.arrays import Arrays, Floats
+from benchmark.digests import code_digest
+from benchmark.fusion.rules import NONE, combine, evidence, log_posteriors, settled
+from benchmark.fusion.tuning import accuracy_of_weights, cross_fit, simplex
+from benchmark.pipeline.scoring import score_steps, score_table, table_key
+from benchmark.pipeline.work import Step, Work
+from benchmark.protocol.systems import ALPHA, IMPORTED, Blend, System, Table
+from benchmark.protocol.trials import Selection
+from benchmark.resources import PACKAGE
+
+_CODE = (
+    code_digest(
+        Path(__file__), PACKAGE / "fusion", PACKAGE / "analysis" / "outcome.py", PACKAGE / "protocol" / "trials.py"
+    ),
+    version("optuna"),
+)
+_SURFACE_STEPS = 20
+_REMEMBERED_BYTES = 200 << 20
+_remembered: dict[tuple[object, ...], Floats] = {}  # evidence that this process made lately: fusions share members
+
+
+@dataclass(frozen=True)
+class _OnScores(Step):
+    system: System
+
+    kind, label = "decisions", "Fusing and tuning"
+
+    def needs(self, work: Work) -> Sequence[Step]:
+        return [step for table in self.system.tables for step in score_steps(work, table)]
+
+    def identity(self, work: Work) -> object:
+        system = self.system
+        blends = [[weight for _, weight in member] for member in system.members]
+        imported = [table_key(work, table) for table in system.tables if table.model == IMPORTED]
+        return (
+            blends,
+            imported,
+            system.rule,
+            system.weighting,
+            system.weights,
+            work.trials_key,
+            work.tuning,
+            work.seed,
+            _CODE,
+        )
+
+    def members(self, work: Work) -> Floats:
+        """(members, trials, speakers) evidence."""
+        return np.stack([_evidence(work, member, self.system.rule) for member in self.system.members])
+
+
+@dataclass(frozen=True)
+class Decide(_OnScores):
+    """A system's outcome, with what Optuna tried if its weights are tuned."""
+
+    def compute(self, work: Work) -> Arrays:
+        system, truth, primary = self.system, work.trials.speaker, work.primary
+        if not system.rule:
+            return summarise(log_posteriors(_blended(work, system.members[0])), truth, primary)
+        members, weights, shares = self.members(work), np.array(system.weights), work.trials.shares(primary)[primary]
+        ranked = members[:, primary]
+        extras = {"undecided": np.array(shares @ (settled(system.rule, ranked) == NONE))}
+        if system.weighting == "tuned":
+            tuned = cross_fit(system.rule, ranked, truth[primary], shares, system.weights, *work.tuning, work.seed)
+            weights, extras["tried"] = tuned.weights[tuned.groups[truth]], tuned.tried
+        fused = combine(system.rule, members, weights)
+        return summarise(log_posteriors(fused) if system.rule == ALPHA else fused, truth, primary) | extras
+
+
+@dataclass(frozen=True)
+class Surface(_OnScores):
+    """A fusion's SIA over a grid of weights, in each of some named groups of conditions."""
+
+    groups: tuple[tuple[str, tuple[str, ...]], ...]
+    duration: str
+
+    def identity(self, work: Work) -> object:
+        return (
+            super().identity(work),
+            self.groups,
+            self.duration,
+            work.trials.axes.conditions,
+            work.trials.axes.durations,
+        )
+
+    def compute(self, work: Work) -> Arrays:
+        members, weights, sia = self.members(work), simplex(len(self.system.members), _SURFACE_STEPS), []
+        for _, conditions in self.groups:
+            chosen = work.trials.within(conditions, self.duration)
+            shares = work.trials.shares(chosen)[chosen]
+            accuracy = accuracy_of_weights(self.system.rule, members[:, chosen], work.trials.speaker[chosen], shares)
+            sia.append([accuracy(point) for point in weights])
+        return {"conditions": np.array([name for name, _ in self.groups]), "weights": weights, "sia": np.array(sia)}
+
+
+@dataclass(frozen=True)
+class Scatter(Step):
+    """Each speaker's mean and covariance of a feature, over the first split's test speech in some conditions."""
+
+    table: Table  # without a model
+    conditions: tuple[str, ...]
+
+    kind, label = "decisions", "Fusing and tuning"
+
+    def identity(self, work: Work) -> object:
+        return "scatter", work.frames_key(self.table, True), work.audio_keys[0][1], self.conditions, _CODE
+
+    def compute(self, work: Work) -> Arrays:
+        moments = {}
+        for speaker, (recordings, tested) in enumerate(zip(work.gallery, work.splits[0].test, strict=True)):
+            chosen = np.isin(np.array(recordings.conditions)[tested.clips], self.conditions)
+            if chosen.any():
+                frames = work.speech(
+                    self.table, recordings, Selection(*(field[chosen] for field in tested)), True
+                ).frames
+                moments[speaker] = frames.mean(0, dtype=np.float64), np.atleast_2d(np.cov(frames.T, bias=True))
+        size = next((len(mean) for mean, _ in moments.values()), 1)
+        means, covariances = (
+            np.full((len(work.gallery), size), np.nan),
+            np.full((len(work.gallery), size, size), np.nan),
+        )
+        for speaker, (mean, covariance) in moments.items():
+            means[speaker], covariances[speaker] = mean, covariance
+        return {"means": means, "covariances": covariances}
+
+
+def _blended(work: Work, blend: Blend) -> Floats:
+    (first, weight), *others = blend
+    return sum((weight * score_table(work, table) for table, weight in others), weight * score_table(work, first))
+
+
+def _evidence(work: Work, blend: Blend, rule: str) -> Floats:
+    key = (rule == ALPHA, *((table_key(work, table), weight) for table, weight in blend))
+    values = _remembered.pop(key) if key in _remembered else evidence(rule, _blended(work, blend))
+    _remembered[key] = values
+    while sum(kept.nbytes for kept in _remembered.values()) > _REMEMBERED_BYTES:
+        del _remembered[next(iter(_remembered))]
+    return values

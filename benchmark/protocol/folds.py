@@ -1,0 +1,118 @@
+"""Which clips enrol and which test in each fold, and the checks that the two sides share nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from benchmark.arrays import Bools
+from benchmark.errors import CannotServe, InputError
+from benchmark.protocol.bias import sentence_kinds
+from benchmark.protocol.schema import Protocol, Rotation
+
+_COLUMNS = {"sentence": "text", "repetition": "take", "session": "session"}
+_USUAL_FOLDS = 3  # fewer folds are the first of these, so that their results agree
+
+
+@dataclass(frozen=True)
+class Folds:
+    clips: pd.DataFrame  # the gallery's manifest rows, by speaker
+    enrol: Bools  # (folds, clips)
+    test: Bools  # (folds, clips)
+    by: str  # what the two sides never share, or "role" where the manifest chose
+    per_speaker: bool = False  # each speaker's units rotate on their own
+
+    @property
+    def speakers(self) -> list[str]:
+        return list(self.clips["speaker"].unique())
+
+    @property
+    def shares_sentences(self) -> bool:
+        return self._on_both_sides(self.clips["text"], self.clips["speaker"]) is not None
+
+    def refuse_leaks(self, recordings: pd.Series, allow_sentences: bool) -> None:
+        """`recordings` holds one value per clip, which is equal where the audio comes from one recording."""
+        if pair := self._on_both_sides(recordings, pd.Series("", self.clips.index)):
+            raise InputError(
+                f"The split leaks: {pair[0]} enrols and {pair[1]} tests, but they are one recording. Remove one."
+            )
+        if not allow_sentences and (pair := self._on_both_sides(self.clips["text"], self.clips["speaker"])):
+            raise InputError(
+                f"The split leaks: {pair[0]} enrols and {pair[1]} tests, but they are the same sentence. Change a "
+                "role, or add `--split recording` for a run that is labelled as same-sentence."
+            )
+
+    def _on_both_sides(self, values: pd.Series, within: pd.Series) -> tuple[str, str] | None:
+        """The names of an enrolment and a test clip with one known value."""
+        codes, known = pd.MultiIndex.from_arrays([within, values]).factorize()[0], (values != "").to_numpy()
+        for enrol, test in zip(self.enrol & known, self.test & known, strict=True):
+            if len(both := np.intersect1d(codes[enrol], codes[test])):
+                first, second = (
+                    self.clips["clip"].iloc[np.argmax(side & (codes == both[0]))] for side in (enrol, test)
+                )
+                return first, second
+        return None
+
+
+def split_unit(clips: pd.DataFrame, protocol: Protocol) -> str:
+    """What the split goes by: the protocol's choice, else the strictest that the manifest allows."""
+    if (by := protocol.split.by) != "auto":
+        if by != "recording" and clips.loc[clips[_COLUMNS[by]] != "", _COLUMNS[by]].nunique() < 2:
+            raise CannotServe(
+                f"A split by {by} needs at least two values in the `{_COLUMNS[by]}` column. Choose another --split."
+            )
+        return by
+    if (clips["text"] != "").any():
+        return "sentence"
+    sessions = clips[clips["condition"].isin(protocol.enrol)].groupby("speaker")["session"].nunique()
+    return "session" if (clips["session"] != "").all() and sessions.min() >= 2 else "recording"
+
+
+def units(clips: pd.DataFrame, by: str) -> pd.Series:
+    """Each clip's sentence, repetition, session or recording. A clip that lacks one is a unit of its own."""
+    own = "\0" + clips["path"]
+    return own if by == "recording" else clips[_COLUMNS[by]].where(clips[_COLUMNS[by]] != "", own)
+
+
+def given_fold(clips: pd.DataFrame) -> Folds:
+    """The one fold that a manifest's `role` column gives."""
+    roles = clips["role"].to_numpy()[None]
+    return Folds(clips, roles == "enrol", roles == "test", "role")
+
+
+def rotate_folds(clips: pd.DataFrame, protocol: Protocol, by: str) -> Folds:
+    """All speakers enrol on the same units where that serves every one of them; otherwise each has their own."""
+    speakers, unit = pd.factorize(clips["speaker"])[0], units(clips, by)
+    may_enrol = clips["condition"].isin(protocol.enrol).to_numpy()
+    kinds = (
+        pd.factorize(sentence_kinds(clips))[0] if protocol.biased and by != "repetition" else np.zeros_like(speakers)
+    )
+
+    side = _rotate(unit, may_enrol, kinds, protocol.split, protocol.folds)
+    enrolled = np.array([np.bincount(speakers, fold & may_enrol) for fold in side]) / np.bincount(speakers, may_enrol)
+    tested = np.array([np.bincount(speakers, ~fold) for fold in side])
+    least = 1e-9 if protocol.split.order else protocol.split.enrol_share / 3
+    per_speaker = by == "recording" or enrolled.min() < least or tested.min() == 0
+    if per_speaker:
+        side = _rotate(unit, may_enrol, speakers * (kinds.max() + 1) + kinds, protocol.split, protocol.folds)
+    return Folds(clips, side & may_enrol, ~side, by, per_speaker)
+
+
+def _rotate(unit: pd.Series, may_enrol: Bools, groups: np.ndarray, rotation: Rotation, n_folds: int) -> Bools:
+    """(folds, clips): whether the clip's unit is on the enrolment side. Folds that would repeat are left out."""
+    codes, names = pd.factorize(unit)
+    order = {name.lower(): place for place, name in enumerate(rotation.order)}
+    held_out = {name.lower() for name in rotation.always_test}
+    spread = max(n_folds, _USUAL_FOLDS)
+    side = np.zeros((n_folds, len(unit)), bool)
+    for rows in pd.Series(groups).groupby(groups).indices.values():
+        pool = list(pd.unique(codes[rows[may_enrol[rows]]]))
+        pool = [code for code in pool if names[code].lower() not in held_out] or pool
+        pool.sort(
+            key=lambda code: (order.get(names[code].lower(), len(order)), "" if names[code][0] == "\0" else names[code])
+        )
+        count = max(1, min(int(rotation.enrol_share * len(pool) + 0.5), len(pool) - 1))
+        for fold in range(n_folds):
+            shift = int(fold * len(pool) / spread + 0.5) if len(pool) >= spread else fold
+            side[fold, rows] = np.isin(codes[rows], np.roll(pool, -shift)[:count])
+    return np.array(list({fold.tobytes(): fold for fold in side}.values()))

@@ -1,0 +1,1 @@
+"""Reporting: from the tables of results to what people read."""

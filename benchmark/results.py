@@ -1,0 +1,73 @@
+"""A run's results, in memory and as files. docs/results.md describes each table."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmark.errors import InputError
+from benchmark.tables import read_table, write_table
+
+FORMAT_VERSION = 1
+RECORD = "run.json"
+CONTRACT_TABLES = ("sia", "per_speaker", "significance", "kappa", "cross_validation")
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """Each table is a DataFrame, as `results.sia` or `results.tables["sia"]`. `record` is run.json."""
+
+    record: dict[str, Any]
+    tables: Mapping[str, pd.DataFrame]
+    folder: Path | None = None
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in vars(self).get("tables", ()):
+            raise AttributeError(f"These results have no table {name!r}.")
+        return self.tables[name]
+
+    def __repr__(self) -> str:
+        return f"<Results in {self.folder}: {', '.join(self.tables)}>"
+
+    def save(self, folder: Path) -> "Results":
+        for name, table in self.tables.items():
+            write_table(table, folder / f"{name}.csv")
+        record = {"format_version": FORMAT_VERSION, **self.record, "tables": list(self.tables)}
+        (folder / RECORD).write_text(json.dumps(record, indent=2, ensure_ascii=False, default=str) + "\n", "utf-8")
+        return replace(self, record=record, folder=folder)
+
+    @classmethod
+    def load(cls, folder: Path | str) -> "Results":
+        """Tables are read when they are first used."""
+        folder = Path(folder)
+        try:
+            record = json.loads((folder / RECORD).read_bytes())
+            version, names = record["format_version"], record["tables"]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{folder} holds no readable {RECORD} ({error}). Name a run's --out folder.") from error
+        if version != FORMAT_VERSION:
+            raise InputError(f"{folder} has results in format {version}, from a newer release. Upgrade speakerbench.")
+        return cls(record, _Stored(folder, names), folder)
+
+
+class _Stored(Mapping[str, pd.DataFrame]):
+    def __init__(self, folder: Path, names: list[str]) -> None:
+        self._folder = folder
+        self._tables: dict[str, pd.DataFrame | None] = dict.fromkeys(names)
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if (table := self._tables[name]) is None:
+            table = self._tables[name] = read_table(self._folder / f"{name}.csv")
+        return table
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)

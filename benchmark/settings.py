@@ -1,0 +1,135 @@
+"""The options of a run, written once for the command line, MLproject and Python. This module imports quickly."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from benchmark.errors import InputError, unknown
+from benchmark.limits import MAX_FOLDS, MAX_SPEAKERS
+
+AUTO = "auto"  # any option takes this for its default, since MLproject always passes a value
+PROTOCOL_NAMES = ("emotional", "whisper", "unbiased", "biased")
+SPLITS = ("sentence", "repetition", "session", "recording")
+GALLERIES = ("lowest", "random", "development")
+
+
+def default_data_dir() -> Path:
+    return Path(os.environ.get("SPEAKERBENCH_DATA") or platformdirs.user_data_dir("speakerbench"))
+
+
+def default_cache_dir() -> Path:
+    return Path(os.environ.get("SPEAKERBENCH_CACHE") or platformdirs.user_cache_dir("speakerbench"))
+
+
+def _whole(least: int, most: int) -> Callable[[Any], int]:
+    def parse(value: Any) -> int:
+        if not (str(value).isdecimal() and least <= int(value) <= most):
+            raise ValueError(f"Give a whole number from {least} to {most:,}")
+        return int(value)
+
+    return parse
+
+
+def _one_of(*choices: str) -> Callable[[Any], str]:
+    def parse(value: Any) -> str:
+        if (choice := {True: "on", False: "off"}.get(value, str(value).lower())) not in choices:
+            raise ValueError(f"Choose from: {', '.join(choices)}")
+        return choice
+
+    return parse
+
+
+def _decibels(value: Any) -> float:
+    try:
+        number = float(value)
+    except ValueError:
+        number = math.nan
+    if not -20 <= number <= 100:
+        raise ValueError("Give a number of dB from -20 to 100")
+    return number
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    names = tuple(filter(None, (str(name).strip() for name in (value.split(",") if isinstance(value, str) else value))))
+    if not names and value != ():
+        raise ValueError("Give at least one name")
+    return names
+
+
+def _path(value: Any) -> Path:
+    return Path(value).expanduser().absolute()
+
+
+def _option(default: Any, parse: Callable[[Any], Any], metavar: str, text: str) -> Any:
+    factory = default if callable(default) else lambda: default
+    return field(default_factory=factory, metadata={"parse": parse, "metavar": metavar, "help": text})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None leaves the choice to the protocol, or to its binding for the corpus."""
+
+    protocol: str = _option(
+        "emotional", str, "NAME", f"{', '.join(PROTOCOL_NAMES)}, all, or a YAML file (default: emotional)"
+    )
+    corpus: str = _option(
+        AUTO, str, "NAME", "a corpus name, folder or manifest CSV (default: the best one in --data-dir, else simulated)"
+    )
+    grid: str = _option(
+        "full",
+        _one_of("full", "paper"),
+        "full|paper",
+        "every feature × model × fusion (default), or the published systems",
+    )
+    systems: tuple[str, ...] = _option(
+        (), _names, "A,B", "run just these systems, by name or glob, without the side studies"
+    )
+    background: str | None = _option(
+        None, str, "NAME", "take background speakers from this corpus, or `none` (default: those outside the gallery)"
+    )
+    speakers: int | None = _option(None, _whole(2, MAX_SPEAKERS), "N", "gallery size")
+    folds: int | None = _option(None, _whole(1, MAX_FOLDS), "N", "number of folds; 1 is the first alone")
+    seed: int = _option(0, _whole(0, 2**31 - 1), "N", "seed of everything random (default: 0)")
+    cms: str | None = _option(
+        None, _one_of("on", "off"), "on|off", "mean subtraction; the published systems also run the other way"
+    )
+    split: str | None = _option(
+        None, _one_of(*SPLITS), "UNIT", f"what enrolment and test never share: {', '.join(SPLITS)}"
+    )
+    gallery: str | None = _option(
+        None, _one_of(*GALLERIES), "RULE", f"how the gallery is chosen: {', '.join(GALLERIES)}"
+    )
+    channel_snr: float | None = _option(
+        None, _decibels, "DB", "pass test clips through random channels, with noise at this SNR"
+    )
+    encoder: str | None = _option(
+        None, str, "NAME", "also run this Hugging Face speech encoder, by name or folder, or `default`"
+    )
+    scores: tuple[str, ...] = _option(
+        (), _names, "FILE,FILE", "score files from other toolkits, each a system named after its file"
+    )
+    jobs: int | None = _option(None, _whole(1, 4096), "N", "local worker processes (default: one per core)")
+    scheduler: str | None = _option(None, str, "ADDRESS", "run on this Dask cluster")
+    data_dir: Path = _option(default_data_dir, _path, "DIR", "corpora, one folder per name")
+    cache_dir: Path = _option(default_cache_dir, _path, "DIR", "cached work")
+    out: Path | None = _option(None, _path, "DIR", "this run's files (default: a new folder in reports/runs)")
+
+    @classmethod
+    def parse(cls, **options: Any) -> "Settings":
+        """From text or Python values. None, "" and "auto" give an option's default."""
+        known, values = {option.name: option for option in fields(cls)}, {}
+        for name, value in options.items():
+            if name not in known:
+                raise unknown("option", name, known)
+            value = value.strip() if isinstance(value, str) else value
+            if value is not None and not (isinstance(value, str) and value.lower() in ("", AUTO)):
+                try:
+                    values[name] = known[name].metadata["parse"](value)
+                except (TypeError, ValueError) as error:
+                    raise InputError(f"--{name.replace('_', '-')} cannot be {value!r}. {error}.") from error
+        return cls(**values)

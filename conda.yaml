@@ -1,0 +1,31 @@
+name: speakerbench
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  - pip:  # the same as in pyproject.toml
+      - charset-normalizer>=3.4
+      - filelock>=3.15
+      - hmmlearn>=0.3.3,<0.4
+      - jinja2>=3.1
+      - joblib>=1.4
+      - matplotlib>=3.9
+      - mlflow>=3.19,<3.20
+      - numba>=0.61
+      - numpy>=2.2
+      - optuna>=5.1,<6
+      - pandas>=2.2
+      - platformdirs>=4
+      - pydantic>=2.9
+      - pyyaml>=6.0
+      - remotezip>=0.12
+      - requests>=2.32
+      - rich>=13.7
+      - scikit-learn>=1.6
+      - scipy>=1.14
+      - soundfile>=0.13
+      - soxr>=0.5
+      - statsmodels>=0.14.4
+      - threadpoolctl>=3.5
+      - urllib3>=2
