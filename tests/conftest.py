@@ -1,0 +1,91 @@
+"""Every test runs in a folder of its own, with its own tracking store, cache and data folder."""
+
+import os
+from pathlib import Path
+
+import pytest
+import soundfile
+from hypothesis import HealthCheck, settings
+
+from benchmark.corpora.simulated import Simulation, simulated_manifest, synthesise
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).resolve().parent.parent
+EMOTIONS = ("neutral", "anger", "sadness")
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The checkout."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """The bytes of a new tracking store, which takes seconds to create."""
+    from benchmark.tracking.store import _create
+
+    _create(file := tmp_path_factory.mktemp("store") / "mlflow.db")
+    return file.read_bytes()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    """A current folder with nothing in it, which is also where the store goes."""
+    folder = tmp_path_factory.mktemp("cwd")
+    monkeypatch.chdir(folder)
+    for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    monkeypatch.setenv("SPEAKERBENCH_DATA", str(folder / "data"))
+    monkeypatch.setenv("SPEAKERBENCH_CACHE", str(folder / "cache"))
+    return folder
+
+
+@pytest.fixture
+def store(isolated, empty_store):
+    """A ready, empty tracking store in the current folder."""
+    (isolated / "mlflow.db").write_bytes(empty_store)
+    return isolated / "mlflow.db"
+
+
+@pytest.fixture
+def run(store):
+    """`benchmark.run`, quiet and in this process."""
+    import benchmark
+
+    return lambda *protocol, **options: benchmark.run(*protocol, **{"progress": False, "jobs": 1, **options})
+
+
+@pytest.fixture(scope="session")
+def write_corpus():
+    """Writes simulated speech as WAV files with a manifest.csv, so that it is read as a user's own corpus."""
+
+    def write(folder, **size):
+        clips = simulated_manifest(Simulation(**{"conditions": EMOTIONS, "sentences": 6, "seconds": 1.5, **size})).clips
+        for clip, recipe in zip(clips["clip"], clips["path"], strict=True):
+            (folder / clip).parent.mkdir(parents=True, exist_ok=True)
+            soundfile.write(folder / f"{clip}.wav", *synthesise(recipe), "PCM_16")
+        table = clips.assign(path=clips["clip"] + ".wav")[["path", "speaker", "condition", "sex", "text", "take"]]
+        table.to_csv(folder / "manifest.csv", index=False)
+        return folder / "manifest.csv"
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def corpus(write_corpus, tmp_path_factory):
+    """The manifest of six speakers, three conditions and six sentences. Do not change its files."""
+    return write_corpus(tmp_path_factory.mktemp("corpus") / "voices", speakers=6)
+
+
+@pytest.fixture(scope="session")
+def crema_d():
+    folder = os.environ.get("SPEAKERBENCH_TEST_CREMA_D")
+    if not folder:
+        pytest.skip("needs real speech: set SPEAKERBENCH_TEST_CREMA_D to a folder of at least 16 CREMA-D speakers")
+    return Path(folder)
