@@ -1,0 +1,75 @@
+"""How numbers and a table's cells read, in every format."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from benchmark.reporting.document import Column, Marked, Table
+
+ABSENT = "–"
+
+
+class Shown(NamedTuple):
+    column: Column
+    text: str
+    value: Any  # None where it is absent
+    mark: str
+    strong: bool
+
+
+class Row(NamedTuple):
+    cells: list[Shown]
+    opens_group: bool
+
+
+def number(value: float, digits: int = 1, signed: bool = False) -> str:
+    """With a real minus sign, and no sign on zero."""
+    rounded = round(float(value), digits) + 0.0
+    return f"{rounded:{'+' if signed and rounded else ''},.{digits}f}".replace("-", "−")
+
+
+def interval(low: float, high: float, digits: int = 1, signed: bool = False) -> str:
+    return f"{number(low, digits, signed)} to {number(high, digits, signed)}"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else number(p, 3 if p < 0.1 else 2)
+
+
+def value_of(cell: Any) -> Any:
+    """The cell without its marks, or None where it is absent."""
+    value = cell.value if isinstance(cell, Marked) else cell
+    parts = value if isinstance(value, tuple) else (value,)
+    return None if any(part is None or part != part for part in parts) else value
+
+
+def shown_rows(table: Table) -> Iterator[Row]:
+    above: list[Shown] = []
+    for row in table.rows:
+        cells = [_show(column, cell) for column, cell in zip(table.columns, row, strict=True)]
+        same = next((i for i in range(table.keys) if not above or cells[i].text != above[i].text), table.keys)
+        blanks = [cell._replace(text="", mark="") for cell in cells[:same]]
+        yield Row([*blanks, *cells[same:]], bool(above) and same == 0 < table.keys)
+        above = cells
+
+
+def column_groups(table: Table) -> list[tuple[str, int]]:
+    """Each heading with the number of columns under it, or nothing where the table has no such headings."""
+    groups = [(group, len(list(run))) for group, run in groupby(column.group for column in table.columns)]
+    return groups if any(group for group, _ in groups) else []
+
+
+def _show(column: Column, cell: Any) -> Shown:
+    if (value := value_of(cell)) is None:
+        return Shown(column, ABSENT, None, "", False)
+    match column.kind:
+        case "number":
+            text = number(value, column.digits, column.signed)
+        case "interval":
+            text = interval(value[0], value[1], column.digits, column.signed)
+        case "p":
+            text = p_value(value)
+        case _:
+            text = str(value)
+    marked = cell if isinstance(cell, Marked) else Marked(cell)
+    return Shown(column, text, value, marked.mark, marked.strong)

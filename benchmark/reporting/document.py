@@ -1,0 +1,137 @@
+"""A page's content, described once. `publish.publish` writes it as HTML, Markdown, CSV and LaTeX.
+
+Every string is plain text, which each format escapes in its own way.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+
+class Code(str):
+    """A name that could be typed, such as a system's."""
+
+
+class Strong(str):
+    """Words that stand out."""
+
+
+Text = str | tuple[str, ...]  # a tuple's pieces are joined as they are, so that some can be Code or Strong
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    style: Literal["plain", "lead", "caution", "note"] = "plain"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Text]
+
+
+class Fact(NamedTuple):
+    label: str
+    value: str
+    detail: Text = ""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A few headline figures, side by side."""
+
+    items: Sequence[Fact]
+
+
+@dataclass(frozen=True)
+class Column:
+    """An `interval` holds (low, high) pairs, and `p` p-values. None and NaN are absent values of any kind."""
+
+    title: str
+    kind: Literal["text", "code", "number", "interval", "p"] = "text"
+    digits: int = 1
+    signed: bool = False
+    group: str = ""  # a heading over neighbouring columns
+    muted: bool = False  # shown lighter, as context for its neighbour
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind not in ("text", "code")
+
+    @property
+    def full_title(self) -> str:
+        return ", ".join(filter(None, (self.group, self.title)))
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A cell's value with a footnote's mark, or in bold. CSV keeps the value alone."""
+
+    value: Any
+    mark: str = ""
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its files, and its id in the page
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Any]]
+    notes: Sequence[Text] = ()
+    keys: int = 0  # leading columns that group the rows: a value that repeats the one above is not shown again
+    sortable: bool = False  # in HTML, it can also be filtered
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    svg: str  # from `drawing.to_svg`
+    notes: Sequence[Text] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    """Sections nest. A folded one shows only its title until it is opened, and opens for printing."""
+
+    title: str
+    blocks: Sequence["Block"]
+    folded: bool = False
+
+
+Block = Paragraph | Bullets | Facts | Table | Figure | Section
+
+
+@dataclass(frozen=True)
+class Document:
+    """The blocks before the first section come above the list of contents. Empty sections and tables are left out."""
+
+    title: str
+    subtitle: Text
+    blocks: Sequence[Block]
+
+
+def pieces(text: Text) -> tuple[str, ...]:
+    return text if isinstance(text, tuple) else (text,)
+
+
+def filled(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks that have something to show."""
+    return [block for block in blocks if _has_content(block)]
+
+
+def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in filled(blocks):
+        yield block
+        if isinstance(block, Section):
+            yield from walk(block.blocks)
+
+
+def _has_content(block: Block) -> bool:
+    match block:
+        case Section(blocks=blocks):
+            return any(map(_has_content, blocks))
+        case Table(rows=items) | Bullets(items=items) | Facts(items=items):
+            return bool(items)
+    return True

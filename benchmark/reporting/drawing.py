@@ -1,0 +1,80 @@
+"""What all figures share: one look, fixed layouts, and SVG in which text stays text.
+
+Layouts are in inches and set by hand, because matplotlib's layout engines cost more than the drawing.
+"""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure as Canvas
+
+WIDTH = 9.0
+INK, SOFT, LINE, ACCENT = "#1b2129", "#59636f", "#d8dde3", "#17507f"
+_COLOURS = (ACCENT, "#d9730d", "#2f8f6b", "#9b4f96", INK, "#8a8f98")
+_MARKERS = "os^Dvp"
+_DASHES = ("-", "--", "-.", ":")
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "speakerbench",
+    "text.parse_math": False,
+    "font.family": "DejaVu Sans",
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": LINE,
+    "grid.linewidth": 0.6,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4.5,
+    "legend.frameon": False,
+    "legend.handlelength": 2.8,
+    **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), SOFT),
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), INK),
+}
+
+
+@contextmanager
+def canvas(height: float) -> Iterator[Canvas]:
+    """Draw on it and call `to_svg` within the block. A user's matplotlibrc has no say."""
+    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support .* natively")  # the viewer draws text
+        yield Canvas((WIDTH, height))
+
+
+def add_axes(figure: Canvas, left: float, top: float, width: float, height: float, title: str = "") -> Axes:
+    """Placed in inches from the top left corner."""
+    total = figure.get_figheight()
+    axes = figure.add_axes((left / WIDTH, 1 - (top + height) / total, width / WIDTH, height / total))
+    axes.set_title(title, y=1, weight="bold")  # a given y spares a layout pass
+    return axes
+
+
+def series_style(index: int) -> dict[str, Any]:
+    """Series differ in marker and dashes too, so that they survive greyscale."""
+    return {
+        "color": _COLOURS[index % len(_COLOURS)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "linestyle": _DASHES[index % len(_DASHES)],
+    }
+
+
+def shorten(label: str, length: int) -> str:
+    label = "".join(character if character.isprintable() else " " for character in label)
+    return label if len(label) <= length else f"{label[: length // 2]}…{label[-(length - 1 - length // 2) :]}"
+
+
+def to_svg(figure: Canvas) -> str:
+    buffer = io.StringIO()
+    FigureCanvasSVG(figure).print_svg(buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    svg = buffer.getvalue().replace("'DejaVu Sans'", "'Liberation Sans', Arial, Helvetica, sans-serif")
+    return re.sub(r"\n\s+", "\n", re.sub(r"<!DOCTYPE[^>]*>", "", svg, count=1))

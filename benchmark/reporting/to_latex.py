@@ -1,0 +1,76 @@
+"""A table as LaTeX, to be `\\input` into a paper."""
+
+import re
+
+from benchmark.reporting.cells import Shown, column_groups, shown_rows
+from benchmark.reporting.document import Code, Strong, Table, Text, pieces
+
+_LONG = 40  # rows that fit on a page
+_ESCAPES = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        **{character: f"{{{character}}}" for character in "[]*"},  # after \\, they would be its arguments
+        **dict.fromkeys("\r\n\t", " "),
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "–": "--",
+        "−": "$-$",
+        "×": r"$\times$",
+        "α": r"$\alpha$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+    }
+)
+
+
+def to_latex(table: Table) -> str:
+    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
+    label = re.sub(r"[^\w-]", "-", table.name)
+    caption, head = rf"\caption{{{_text(table.title)}}}\label{{tab:{label}}}", _head(table)
+    body = [
+        (r"\addlinespace " if row.opens_group else "") + " & ".join(map(_cell, row.cells)) + r" \\"
+        for row in shown_rows(table)
+    ]
+    notes = [rf"\par\smallskip{{\footnotesize\raggedright {_text(note)}\par}}" for note in table.notes]
+    if len(body) > _LONG:
+        lines = [
+            r"% Needs \usepackage{booktabs,longtable}",
+            rf"{{\scriptsize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{alignment}}}",
+            *(caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead", *body),
+            *(r"\bottomrule", r"\end{longtable}}", *notes),
+        ]
+    else:
+        lines = [
+            r"% Needs \usepackage{booktabs,graphicx}",
+            *(r"\begin{table}[htbp]", r"\centering", caption),
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *(rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\bottomrule", r"\end{tabular}}"),
+            *(*notes, r"\end{table}"),
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _head(table: Table) -> list[str]:
+    headings, rules, start = [], "", 1
+    for group, span in column_groups(table):
+        headings.append(rf"\multicolumn{{{span}}}{{c}}{{{_text(group)}}}")
+        rules += rf"\cmidrule(lr){{{start}-{start + span - 1}}}" if group else ""
+        start += span
+    above = [" & ".join(headings) + r" \\", rules] if headings else []
+    return [r"\toprule", *above, " & ".join(_text(column.title) for column in table.columns) + r" \\", r"\midrule"]
+
+
+def _cell(cell: Shown) -> str:
+    text = _text(Code(cell.text) if cell.column.kind == "code" and cell.value is not None else cell.text)
+    text = rf"\textit{{{text}}}" if cell.column.muted else text
+    text = rf"\textbf{{{text}}}" if cell.strong else text
+    return rf"{text}\textsuperscript{{{_text(cell.mark)}}}" if cell.mark else text
+
+
+def _text(text: Text) -> str:
+    commands: dict[type, str] = {Code: r"\texttt{%s}", Strong: r"\textbf{%s}"}
+    return "".join(commands.get(type(piece), "%s") % piece.translate(_ESCAPES) for piece in pieces(text) if piece)
