@@ -20,7 +20,9 @@ FEATURES = {  # in the order that the names of fusions use
     "ttesbcc": Entry("tesbcc:Ttesbcc", "grid", "the same with Teager energy"),
     "wif": Entry("wif:Wif", "grid", "weighted instantaneous frequency in 25 Gabor bands"),
     "lfpc": Entry("lfpc:Lfpc", "grid", "power in 16 log-spaced bands"),
-    "lfcc": Entry("lfcc:Lfcc", "extended", "linear-frequency cepstral coefficients"),
+    "lfcc": Entry("lfcc:Lfcc", "extended", "linear-frequency cepstra up to 2.5 ms: 40 at 16 kHz"),
+    "lfccfine": Entry("lfcc:FineLfcc", "extended", "the same up to 5 ms"),
+    "echoes": Entry("echoes:Echoes", "optional", "cepstra from 10 to 25 ms, which describe the room"),
     "encoder": Entry("encoder:Encoder", "optional", "a pretrained Hugging Face speech encoder's embedding"),
     "prosody": Entry("prosody:Prosody", "internal", "pitch, voicing and energy, for the SPHMM"),
     "nonspeech": Entry("audit:NonSpeech", "internal", "the LFCC of a clip's pauses"),
@@ -31,6 +33,11 @@ MODELS = {
     "gmm": Entry("gmm:Gmm", "grid", "16 diagonal Gaussians per speaker"),
     "hmm": Entry("hmm:Hmm", "grid", "an ergodic HMM of 9 states with 10 Gaussians each"),
     "sphmm": Entry("sphmm:Suprasegmental", "grid", "the HMM with 3 suprasegmental states of prosody on top"),
+    "ubm": Entry("ubm:Ubm", "extended", "a universal mixture of 64 Gaussians, adapted to each speaker by MAP"),
+    "embedding": Entry("embedding:Embedding", "extended", "mean and SD of the frames, whitened and cohort-normalised"),
+    "supervector": Entry("supervector:Supervector", "extended", "the same back end on 16 classes of sound"),
+    "svm": Entry("svm:Svm", "extended", "a linear SVM per speaker, on whitened supervectors"),
+    "mlp": Entry("mlp:Mlp", "extended", "a neural classifier of single frames"),
     "cosine": Entry("cosine:Cosine", "optional", "cosine between mean vectors, for pretrained embeddings"),
     "gmm-sklearn": Entry("reference:SklearnGmm", "optional", "the GMM by scikit-learn"),
     "hmmlearn": Entry("reference:HmmlearnHmm", "optional", "the HMM by hmmlearn"),
@@ -54,7 +61,18 @@ PUBLISHED_WEIGHTS = {("mfcc", "lsf", "tesbcc"): (0.25, 0.25, 0.5)}
 PUBLISHED_ALPHA = 0.5
 
 # The (feature, model) pairs beyond the papers that stand alone in the full grid.
-EXTENDED: tuple[tuple[str, str], ...] = (("lfcc", "gmm"),)
+EXTENDED: tuple[tuple[str, str], ...] = (
+    ("lfcc", "gmm"),
+    ("lfcc", "ubm"),
+    ("lfcc", "embedding"),
+    ("lfcc", "supervector"),
+    ("lfcc", "svm"),
+    ("lfcc", "mlp"),
+)
 
 # `robust` is this weighted sum of raw scores: (feature, model, weight).
-ROBUST: tuple[tuple[str, str, float], ...] = (("lfcc", "gmm", 1.0),)
+ROBUST: tuple[tuple[str, str, float], ...] = (
+    ("lfcc", "supervector", 0.5),
+    ("lfccfine", "supervector", 0.5),
+    ("lfcc", "ubm", 1.0),
+)

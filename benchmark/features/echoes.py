@@ -1,0 +1,34 @@
+"""Spectral ripples too fine for a vocal tract. Averaged over a clip, they tell where in the room the speaker was."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.fft
+
+from benchmark.arrays import Floats
+from benchmark.features.base import Feature, Signal
+from benchmark.features.framing import POWER_FLOOR, Grid
+
+_BLOCK = 256  # frames transformed at once
+
+
+@dataclass(frozen=True)
+class Echoes(Feature):
+    """The real cepstrum of a long window on each frame's centre. It measures a corpus, and is no part of `robust`."""
+
+    window_ms: float = 64.0
+    shortest_ms: float = 10.0
+    longest_ms: float = 25.0
+
+    def extract(self, signal: Signal) -> Floats:
+        length, first, last = (
+            round(ms * signal.rate / 1000) for ms in (self.window_ms, self.shortest_ms, self.longest_ms)
+        )
+        grid, window = Grid(signal.rate, length, signal.grid.hop), np.hanning(length).astype(np.float32)
+        padded = np.pad(signal.emphasised(0.97), length)[(length + signal.grid.length) // 2 :]
+        frames = grid.frames(padded)[: signal.n_frames]
+        out = np.empty((len(frames), last - first), np.float32)
+        for start in range(0, len(frames), _BLOCK):
+            powers = np.abs(scipy.fft.rfft(frames[start : start + _BLOCK] * window, grid.n_fft)) ** 2
+            out[start : start + _BLOCK] = scipy.fft.irfft(np.log(np.maximum(powers, POWER_FLOOR)))[:, first:last]
+        return out

@@ -1,0 +1,42 @@
+"""Linear-frequency cepstral coefficients. They keep the detail above 3 kHz, which emotion and whisper move least."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from benchmark.arrays import Floats
+from benchmark.features.base import Feature, Signal
+from benchmark.features.framing import Grid, band_powers, cepstra
+
+_FILTERS_PER_COEFFICIENT = 1.6
+
+
+@dataclass(frozen=True)
+class Lfcc(Feature):
+    """Coefficient k is a ripple of the spectrum with a delay of k samples, so a delay sets the same detail at any rate.
+
+    Longer delays describe less of the vocal tract, and more of the pitch and of the room's echoes.
+    """
+
+    quefrency_ms: float = 2.5  # the longest delay kept: c1 to c40 at 16 kHz
+    emphasis: float = 0.97
+
+    def extract(self, signal: Signal) -> Floats:
+        count = max(1, round(self.quefrency_ms * signal.rate / 1000))
+        filters = _triangles(signal.grid, round(_FILTERS_PER_COEFFICIENT * count))
+        return cepstra(band_powers(signal.emphasised(self.emphasis), signal.grid, filters), count)
+
+
+@dataclass(frozen=True)
+class FineLfcc(Lfcc):
+    """Twice the detail. It resolves narrower resonances, and also the room's earliest echoes."""
+
+    quefrency_ms: float = 5.0
+
+
+@lru_cache
+def _triangles(grid: Grid, count: int) -> Floats:
+    """(bins, count) triangles of height one, evenly spaced from 0 Hz to half the rate."""
+    positions = np.linspace(0, count + 1, len(grid.frequencies))
+    return np.maximum(0, 1 - np.abs(positions[:, None] - np.arange(1, count + 1))).astype(np.float32)

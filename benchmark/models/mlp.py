@@ -1,0 +1,89 @@
+"""A neural classifier of single frames, with one hidden layer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from benchmark.arrays import Arrays, Floats, Ints
+from benchmark.models.base import Model, Speech, span_means
+from benchmark.models.emissions import standardise
+from benchmark.models.excerpts import aligned_background, excerpts, joined, keep_background
+from benchmark.models.nuisance import Nuisance, spread_of
+
+_ENROLMENT_FRAMES = 200_000
+_BATCH = 512
+_ROUNDS = 20  # the weights of the later half are averaged
+_MAX_VIEWS = 40  # of each frame, on average, so that little speech trains quickly
+_BLOCK = 8_192  # frames scored at once
+
+
+@dataclass(frozen=True)
+class Mlp(Model):
+    """Background speakers are further classes. A span's score is its mean logit, less the mean over all classes."""
+
+    hidden: int = 512
+    examples: int = 400_000  # frames drawn for training, each changed afresh
+    learning_rate: float = 5e-3
+    noise: float = 0.4  # added to the standardised frames
+    nuisance: Nuisance = field(default_factory=Nuisance)
+
+    uses_background = True
+
+    def learn(self, background: Sequence[Speech], seed: int) -> Arrays:
+        return keep_background(background, seed)
+
+    def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
+        sample = excerpts(enrolment, _ENROLMENT_FRAMES, 90.0, seed)
+        state = self.train(sample + aligned_background(prior, sample), seed)
+        return state | {name: state[name][..., : len(enrolment)] for name in ("output_weights", "output_biases")}
+
+    def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
+        blocks = np.split(speech.frames, range(_BLOCK, len(speech.frames), _BLOCK))
+        logits = np.concatenate([activations(state, block) @ state["output_weights"] for block in blocks])
+        return span_means(logits, spans) + state["output_biases"]
+
+    def train(self, speakers: Sequence[Speech], seed: int) -> Arrays:
+        """A network with one output for each of `speakers`, who are drawn equally often."""
+        from sklearn.neural_network import MLPClassifier
+
+        rng, frames, classes = np.random.default_rng(seed), joined(speakers), np.arange(len(speakers))
+        (_, centre, scale), spread = standardise(frames), spread_of(frames)
+        centre, scale = centre.astype(np.float32), scale.astype(np.float32)
+        lengths = np.array([len(one.frames) for one in speakers])
+        count = _BATCH * -(-min(self.examples, _MAX_VIEWS * len(frames)) // (_ROUNDS * _BATCH))
+        network = MLPClassifier(
+            (self.hidden,), batch_size=_BATCH, learning_rate_init=self.learning_rate, shuffle=False, random_state=seed
+        )
+        history = []
+        for _ in range(_ROUNDS):
+            labels = rng.choice(classes, count)
+            drawn = frames[np.cumsum(lengths)[labels] - 1 - rng.integers(lengths[labels])]
+            inputs = (self.nuisance(drawn[:, None], spread, rng)[:, 0] - centre) / scale
+            network.partial_fit(
+                inputs + self.noise * rng.standard_normal(inputs.shape, np.float32), labels, classes=classes
+            )
+            history.append([array.copy() for array in network.coefs_ + network.intercepts_])
+        first, second, first_biases, second_biases = (np.mean(a, 0) for a in zip(*history[_ROUNDS // 2 :], strict=True))
+        return {
+            "centre": centre,
+            "scale": scale,
+            "hidden_weights": first,
+            "hidden_biases": first_biases,
+            "output_weights": _centred(second),
+            "output_biases": _centred(second_biases),
+        }
+
+
+def activations(state: Arrays, frames: Floats) -> Floats:
+    """(frames, hidden) outputs of the hidden layer."""
+    hidden = (frames - state["centre"]) / state["scale"] @ state["hidden_weights"]
+    hidden += state["hidden_biases"]
+    return np.maximum(hidden, 0, out=hidden)
+
+
+def _centred(outputs: Floats) -> Floats:
+    """(..., classes) that sum to zero. Of two classes, scikit-learn gives only the second's lead over the first."""
+    if outputs.shape[-1] == 1:
+        outputs = np.concatenate([np.zeros_like(outputs), outputs], axis=-1)
+    return outputs - outputs.mean(-1, keepdims=True)

@@ -1,0 +1,50 @@
+"""GMM-UBM: one universal mixture, whose means are adapted to each speaker by MAP."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmark.arrays import Arrays, Floats, Ints
+from benchmark.models.base import Model, Speech, span_means
+from benchmark.models.emissions import Emitter, Mixtures, standardise
+from benchmark.models.excerpts import aligned_background, excerpts, joined, keep_background
+from benchmark.models.gmm import Gmm, expand_blocks, expect
+
+_FRAMES = 60_000  # from the background, and as many from the enrolment
+
+
+@dataclass(frozen=True)
+class Ubm(Model):
+    """The universal mixture is trained on the background and the enrolment. Scores are log-likelihood ratios to it."""
+
+    components: int = 64
+    relevance: float = 8.0  # frames, at 100 a second, that move a mean half of the way
+
+    uses_background = True
+
+    def learn(self, background: Sequence[Speech], seed: int) -> Arrays:
+        return keep_background(background, seed, _FRAMES)
+
+    def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
+        sample = excerpts(enrolment, _FRAMES, 90.0, seed)
+        frames, centre, scale = standardise(joined(sample + aligned_background(prior, sample)))
+        universal = Gmm(self.components, iterations=20).train(frames, seed)
+        adapted = [
+            adapt(universal, ((one.frames - centre) / scale).astype(np.float32), self.relevance * one.frame_rate / 100)
+            for one in enrolment
+        ]
+        return universal._replace(means=np.stack([universal.means, *adapted])).rescaled(centre, scale)._asdict()
+
+    def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
+        means = state["means"]  # the universal ones first
+        weights, variances = (np.repeat(state[name][None], len(means), 0) for name in ("weights", "variances"))
+        likelihoods, peaks = Emitter(Mixtures(weights, means, variances))(speech.frames)
+        scores = span_means(peaks + np.log(likelihoods[:, 0]), spans)
+        return scores[:, 1:] - scores[:, :1]
+
+
+def adapt(universal: Mixtures, frames: Floats, relevance: float) -> Floats:
+    """(1, components, dimensions) MAP means of a one-state mixture, given float32 (frames, dimensions)."""
+    moments, _ = expect(expand_blocks(frames), universal.coefficients())
+    return (moments[:, frames.shape[1] : -1] + relevance * universal.means) / (moments[:, -1:] + relevance)
