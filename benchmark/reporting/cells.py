@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from benchmark.reporting.document import Column, Marked, Table
+from benchmark.reporting.document import Column, Marked, Table, value_of
 
 ABSENT = "–"
 
@@ -13,8 +13,9 @@ class Shown(NamedTuple):
     column: Column
     text: str
     value: Any  # None where it is absent
-    mark: str
-    strong: bool
+    mark: str = ""
+    strong: bool = False
+    tone: str = ""
 
 
 class Row(NamedTuple):
@@ -36,13 +37,6 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p, 3 if p < 0.1 else 2)
 
 
-def value_of(cell: Any) -> Any:
-    """The cell without its marks, or None where it is absent."""
-    value = cell.value if isinstance(cell, Marked) else cell
-    parts = value if isinstance(value, tuple) else (value,)
-    return None if any(part is None or part != part for part in parts) else value
-
-
 def shown_rows(table: Table) -> Iterator[Row]:
     above: list[Shown] = []
     for row in table.rows:
@@ -61,7 +55,7 @@ def column_groups(table: Table) -> list[tuple[str, int]]:
 
 def _show(column: Column, cell: Any) -> Shown:
     if (value := value_of(cell)) is None:
-        return Shown(column, ABSENT, None, "", False)
+        return Shown(column, ABSENT, None)
     match column.kind:
         case "number":
             text = number(value, column.digits, column.signed)
@@ -72,4 +66,4 @@ def _show(column: Column, cell: Any) -> Shown:
         case _:
             text = str(value)
     marked = cell if isinstance(cell, Marked) else Marked(cell)
-    return Shown(column, text, value, marked.mark, marked.strong)
+    return Shown(column, text, value, marked.mark, marked.strong, marked.tone)

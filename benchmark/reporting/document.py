@@ -4,7 +4,7 @@ Every string is plain text, which each format escapes in its own way.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 
@@ -70,6 +70,7 @@ class Marked:
     value: Any
     mark: str = ""
     strong: bool = False
+    tone: Literal["", "good", "bad"] = ""  # a colour in HTML, which must add nothing to the words
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,25 @@ class Document:
 
 def pieces(text: Text) -> tuple[str, ...]:
     return text if isinstance(text, tuple) else (text,)
+
+
+def value_of(cell: Any) -> Any:
+    """The cell without its marks, or None where it is absent."""
+    value = cell.value if isinstance(cell, Marked) else cell
+    parts = value if isinstance(value, tuple) else (value,)
+    return None if any(part is None or part != part for part in parts) else value
+
+
+def tidy(table: Table, fold_over: int = 12) -> Table | Section:
+    """The table without its empty columns, and folded if it has more rows than `fold_over`."""
+    kept = [i for i in range(len(table.columns)) if any(value_of(row[i]) not in (None, "") for row in table.rows)]
+    table = replace(
+        table,
+        columns=[table.columns[i] for i in kept],
+        rows=[[row[i] for i in kept] for row in table.rows],
+        keys=sum(i < table.keys for i in kept),
+    )
+    return Section(table.title, [table], folded=True) if len(table.rows) > fold_over else table
 
 
 def filled(blocks: Sequence[Block]) -> list[Block]:

@@ -6,11 +6,12 @@ Layouts are in inches and set by hand, because matplotlib's layout engines cost 
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas
@@ -57,6 +58,13 @@ def add_axes(figure: Canvas, left: float, top: float, width: float, height: floa
     axes = figure.add_axes((left / WIDTH, 1 - (top + height) / total, width / WIDTH, height / total))
     axes.set_title(title, y=1, weight="bold")  # a given y spares a layout pass
     return axes
+
+
+def add_legend(figure: Canvas, handles: Mapping[str, Artist], columns: int = 4) -> None:
+    """Along the top."""
+    if handles:
+        labels = [shorten(label, 40) for label in handles]
+        figure.legend(list(handles.values()), labels, loc="upper center", ncols=columns, borderaxespad=0)
 
 
 def series_style(index: int) -> dict[str, Any]:

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmark.reporting.cells import value_of
-from benchmark.reporting.document import Document, Figure, Table, walk
+from benchmark.reporting.document import Document, Figure, Table, value_of, walk
 from benchmark.reporting.to_html import to_html
 from benchmark.reporting.to_latex import to_latex
 from benchmark.reporting.to_markdown import to_markdown

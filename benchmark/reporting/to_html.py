@@ -53,7 +53,7 @@ def _cell(cell: Shown) -> Markup:
         content = f"<strong>{content}</strong>"
     if cell.mark:
         content += f"<sup>{escape(cell.mark)}</sup>"
-    classes = " ".join(["n"] * cell.column.numeric + ["muted"] * cell.column.muted)
+    classes = " ".join(["n"] * cell.column.numeric + ["muted"] * cell.column.muted + [cell.tone] * bool(cell.tone))
     return Markup(f'<td class="{classes}">{content}</td>' if classes else f"<td>{content}</td>")
 
 

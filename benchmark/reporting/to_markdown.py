@@ -65,7 +65,8 @@ def _table(table: Table) -> str:
 def _cell(cell: Shown) -> str:
     is_code = cell.column.kind == "code" and cell.value is not None
     text = _text(Code(cell.text) if is_code else cell.text)
-    return (f"**{text}**" if cell.strong and text else text) + _text(cell.mark)
+    text = f"**{text}**" if cell.strong and text else text
+    return f"{text}<sup>{_text(cell.mark)}</sup>" if cell.mark else text
 
 
 def _line(text: Text) -> str:

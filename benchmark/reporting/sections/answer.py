@@ -1,0 +1,132 @@
+"""The first screen: the best system, by how much, how sure, and what to beware of."""
+
+from collections import Counter
+
+import numpy as np
+
+from benchmark.reporting.cells import interval, number, p_value
+from benchmark.reporting.document import Block, Code, Fact, Facts, Figure, Paragraph, Strong, Text
+from benchmark.reporting.figures.dots import Dot, Reference, draw_dots
+from benchmark.reporting.sections.audit import leak_warning
+from benchmark.reporting.view import Row, RunView, counted, listed
+
+_DRAWN = 8
+_FEWEST = 6  # speakers, below which 2 / 2**n, the least p of a sign-flip test, is over 0.05
+
+
+def answer(run: RunView) -> list[Block]:
+    if not run.ranking:
+        return _cautions(run)
+    best, baseline = run.ranking[0], next(iter(run.paper_systems), None)
+    gain = _gain_interval(run, best, baseline) if baseline and baseline.rank > 1 else ""
+    return [
+        Paragraph(_result(run, best), "lead"),
+        Paragraph((*_against_published(best, baseline), _ties(run)), "lead"),
+        Facts(_facts(run, best, baseline, gain)),
+        *_cautions(run),
+        _leaders_figure(run),
+    ]
+
+
+def _result(run: RunView, best: Row) -> Text:
+    standing = f"is the best of {len(run.ranking):,} systems" if run.ranking[1:] else "is the only system in this run"
+    return (
+        Code(best.system),
+        f", with mean subtraction {best.cms}, {standing} on {run.record['corpus']['label']}. ",
+        f"It picks the right one of {run.n_speakers} speakers ",
+        Strong(f"{number(best.sia)}%"),
+        f" of the time from {run.cell_words}.",
+        "" if best.extra_data == "none" else f" Its extra data: {run.portable(best.extra_data)}.",
+    )
+
+
+def _against_published(best: Row, baseline: Row | None) -> tuple[str, ...]:
+    if baseline is None:
+        return ("No published system ran, so there is no baseline.",)
+    if baseline is best:
+        return ("It is one of the paper's own systems.",)
+    name = (Code(baseline.system), f" (mean subtraction {baseline.cms})")
+    if baseline.rank == 1:
+        return ("The best published system, ", *name, ", scores the same.")
+    sure = "The lead could be chance" if baseline.tied_with_best else "The lead is unlikely to be chance"
+    p = p_value(baseline.p_behind_best)
+    return (
+        "That is ",
+        Strong(f"{number(baseline.behind_best)} points"),
+        " above the best published system, ",
+        *name,
+        f". {sure}, allowing for the number of systems tried (p {p if p[0] == '<' else f'= {p}'}).",
+    )
+
+
+def _ties(run: RunView) -> str:
+    if len(run.ranking) == 1:
+        return ""
+    if not (tied := _n_tied(run)):
+        return " Every other system is significantly behind."
+    return f" {counted(tied, 'other system')} cannot be told apart from the best."
+
+
+def _n_tied(run: RunView) -> int:
+    return sum(row.tied_with_best for row in run.ranking[1:])
+
+
+def _gain_interval(run: RunView, best: Row, baseline: Row) -> str:
+    """From each speaker's SIA, since the stored comparisons do not pool environments as the ranking does."""
+    from benchmark.analysis.paired import paired_test
+
+    first, second = (
+        {row.speaker: row.sia for row in run.rows("primary", system=side.system, cms=side.cms)}
+        for side in (best, baseline)
+    )
+    differences = [first[speaker] - second[speaker] for speaker in first if speaker in second]
+    if len(differences) < 2:
+        return ""
+    test = paired_test(np.array([differences])).iloc[0]
+    return f"95% interval {interval(test.ci_low, test.ci_high, signed=True)}"
+
+
+def _facts(run: RunView, best: Row, baseline: Row | None, gain: str) -> list[Fact]:
+    spread = f"95% interval {interval(best.ci_low, best.ci_high)}%" if np.isfinite(best.ci_low) else "no interval"
+    facts = [Fact("Best accuracy (SIA)", f"{number(best.sia)}%", spread)]
+    if baseline and baseline.rank > 1:
+        facts.append(Fact("Over the best published", f"{number(baseline.behind_best, signed=True)} points", gain))
+    if others := len(run.ranking) - 1:
+        facts.append(Fact("Tied with the best", f"{_n_tied(run):,}", f"of {counted(others, 'other system')}"))
+    for cms in run.settings:
+        verdicts = Counter(row.verdict for row in run.rows("claims", cms=cms))
+        if tested := verdicts["supported"] + verdicts["contradicted"] + verdicts["inconclusive"]:
+            rest = f"{verdicts['contradicted']} contradicted, {verdicts['inconclusive']} inconclusive"
+            detail = f"{rest}, with mean subtraction {cms}"
+            return [*facts, Fact("Paper's claims supported", f"{verdicts['supported']} of {tested}", detail)]
+    return [*facts, Fact("Chance", f"{number(100 / run.n_speakers)}%", f"one in {run.n_speakers} speakers")]
+
+
+def _cautions(run: RunView) -> list[Block]:
+    texts = [*map(run.portable, run.record["cautions"]), leak_warning(run)]
+    if run.n_speakers < _FEWEST:
+        texts.append(f"With only {run.n_speakers} speakers, no paired test can reach p < 0.05.")
+    if failed := list(dict.fromkeys(failure["system"] for failure in run.record["failures"])):
+        names = listed([*failed[:3], *[f"{len(failed) - 3} more"] * (len(failed) > 3)])
+        texts.append(f"{counted(len(failed), 'system')} failed: {names}. The causes are under “This run”.")
+    return [Paragraph(text, "caution") for text in texts if text]
+
+
+def _leaders_figure(run: RunView) -> Figure:
+    dots = [
+        Dot(
+            f"{row.system}, CMS {row.cms}" + (" (published)" if row.origin == "paper" else ""),
+            row.sia,
+            row.ci_low,
+            row.ci_high,
+            "best, or tied with it" if row.tied_with_best else "significantly behind",
+        )
+        for row in run.leaders(_DRAWN, *run.paper_systems[:1])
+    ]
+    svg = draw_dots(dots, "SIA (%), with 95% interval", Reference("chance", 100 / run.n_speakers), (0, 100))
+    note = (
+        "SIA is speaker identification accuracy: each speaker's share of right answers, averaged over speakers. "
+        "CMS is cepstral mean subtraction. Ties come from paired tests, so systems whose intervals overlap may differ."
+    )
+    title = "The leaders" + (" and the best published system" if run.paper_systems else "")
+    return Figure("leaders", title, svg, [note])

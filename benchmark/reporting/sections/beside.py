@@ -1,0 +1,70 @@
+"""Tables and curves that set our SIA, at both mean-subtraction settings, beside the paper's."""
+
+from collections.abc import Mapping, Sequence
+
+from benchmark.reporting.document import Block, Column, Figure, Marked, Table, Text, tidy
+from benchmark.reporting.figures.curves import Scale, draw_curves
+from benchmark.reporting.published import AVERAGE, CLIP, Place
+from benchmark.reporting.view import PAPER, RunView, source_label
+
+Grid = Sequence[tuple[Sequence[str], Sequence[Place]]]  # rows: their labels, and a place under each heading
+
+
+def table_beside(
+    run: RunView,
+    name: str,
+    title: str,
+    labels: Sequence[Column],
+    headings: Sequence[str],
+    grid: Grid,
+    misprints: Mapping[Place, str] = {},
+    notes: Sequence[Text] = (),
+) -> list[Block]:
+    """Nothing, unless this run has one of the places."""
+    if all(run.sia(place, cms) is None for _, places in grid for place in places for cms in run.settings):
+        return []
+    sources = [*run.settings, PAPER]
+    columns = [
+        Column(source_label(source), "number", 1 + (source == PAPER), group=heading, muted=source == PAPER)
+        for heading in headings
+        for source in sources
+    ]
+    noted = [place for _, places in grid for place in places if place in misprints]
+    marks = dict(zip(noted, "abcdefgh", strict=False))
+    rows = []
+    for names, places in grid:
+        strong = places[0].condition == AVERAGE and any(other[0].condition != AVERAGE for _, other in grid)
+        cells = [
+            Marked(run.sia(place, source), marks.get(place, "") if source == PAPER else "", strong)
+            for place in places
+            for source in sources
+        ]
+        rows.append([*names, *cells])
+    footnotes = [f"({mark}) {misprints[place]}" for place, mark in marks.items()]
+    return [tidy(Table(name, title, [*labels, *columns], rows, [*footnotes, *notes], keys=len(labels) - 1))]
+
+
+def curves_beside(
+    run: RunView, name: str, title: str, systems: Sequence[str], conditions: Mapping[str, str]
+) -> list[Block]:
+    """SIA against the duration, with a panel for each of `conditions`, which maps them to the panels' titles."""
+    timed = {place.duration for place in run.published.sia} | set(run.trials["durations"])
+    durations = sorted(timed - {CLIP}, key=float)
+    systems = [system for system in systems if run.ran(system)]
+
+    def curves(condition: str, source: str) -> dict[str, dict[float, float | None]]:
+        return {
+            system: {x: run.sia(Place(system, condition, length), source) for x, length in enumerate(durations)}
+            for system in systems
+        }
+
+    def has_ours(condition: str) -> bool:
+        return any(y is not None for cms in run.settings for c in curves(condition, cms).values() for y in c.values())
+
+    panels = {
+        label: {source_label(source): curves(condition, source) for source in (*run.settings, PAPER)}
+        for condition, label in conditions.items()
+        if has_ours(condition)
+    }
+    scale = Scale("Test speech (s)", dict(enumerate(durations)))
+    return [Figure(name, title, draw_curves(panels, scale, "SIA (%)", PAPER))] if panels else []

@@ -1,0 +1,104 @@
+"""The result tables and figures of Jawarkar, Holambe and Basu, under their numbers."""
+
+from benchmark.reporting.document import Block, Column, Figure
+from benchmark.reporting.figures.curves import Curve, Scale, draw_curves
+from benchmark.reporting.published import AVERAGE, CLIP, Place
+from benchmark.reporting.sections.beside import curves_beside, table_beside
+from benchmark.reporting.sections.weights import surface_figure
+from benchmark.reporting.view import PAPER, RunView, duration_label, source_label
+
+_EMOTIONS = ("anger", "fear", "sadness", "happiness", "disgust", "neutral")
+_SWEPT = Place("tesbcc-gmm", "whisper", "10")
+_NO_VALUES = "The paper prints no values for this figure."
+
+
+def emotional(run: RunView) -> list[Block]:
+    singles, pairs, (fusion,) = (run.published.systems(table) for table in "234")
+    misprints = {
+        Place("tesbcc+mfcc-gmm", AVERAGE, "5"): "As printed. The paper's five emotions average 63.29.",
+        Place(fusion, AVERAGE, "3"): "As printed. The paper's five emotions average 71.92.",
+        Place(fusion, AVERAGE, "10"): "The paper states a gain of 27.04% over MFCC, but 75.96 − 58.92 is 17.04 points.",
+    }
+    emotions = {name: f"({letter}) {name}" for letter, name in zip("abcdef", _EMOTIONS, strict=True)}
+    both = {AVERAGE: "(a) emotional speech", "neutral": "(b) neutral speech"}
+    weighted = "SIA over the fusion's weights"
+    return [
+        *curves_beside(run, "figure-2", "Figure 2. The three features in each emotion", singles, emotions),
+        *_table(run, "2", "single features", misprints),
+        *_table(run, "3", "pairs of features joined by PCA", misprints),
+        *_table(run, "4", "the fusion of three classifiers", misprints),
+        *surface_figure(run, "figure-4", f"Figure 4. {weighted}, on emotional speech", fusion, AVERAGE),
+        *surface_figure(run, "figure-5", f"Figure 5. {weighted}, on neutral speech", fusion, "neutral"),
+        *curves_beside(run, "figure-6", "Figure 6. MFCC, the pairs and the fusion", [singles[0], *pairs, fusion], both),
+    ]
+
+
+def whisper(run: RunView) -> list[Block]:
+    systems = run.published.systems("5", "6", "7")
+    twice = "The paper's section 3.2.4 gives this same figure to TESBCC."
+    return [
+        *_table(run, "5", "the MFCC baseline", {}),
+        *_table(run, "6", "the other features", {Place("ttesbcc-gmm", "whisper", "10"): twice}),
+        *_table(run, "7", "the fusion of three classifiers", {}),
+        *separability(run, "figure-9", "Figure 9. ", "j1"),
+        *separability(run, "figure-10", "Figure 10. ", "j2"),
+        *_gallery_size(run),
+        *curves_beside(run, "figure-12", "Figure 12. The systems on whisper", systems, {"whisper": ""}),
+        *curves_beside(run, "figure-13", "Figure 13. The systems on neutral speech", systems, {"neutral": ""}),
+    ]
+
+
+def separability(run: RunView, name: str, prefix: str, measure: str) -> list[Block]:
+    if not (rows := run.rows("separability")):
+        return []
+    panel: dict[str, dict[str, dict[float, float]]] = {source_label(cms): {} for cms in run.settings}
+    for row in rows:
+        panel[source_label(row.cms)].setdefault(row.feature, {})[row.dimensions] = getattr(row, measure)
+    most = max(row.dimensions for row in rows)
+    step = 5 * (1 + most // 40)
+    ticks = [1, *range(step, most - step // 2, step), most]
+    scale = Scale("Dimensions of the feature", {tick: str(tick) for tick in ticks})
+    svg = draw_curves({"": panel}, scale, f"{measure.upper()} (a ratio)")
+    title = f"{prefix}How well each feature separates speakers, by {measure.upper()} ({run.condition})"
+    meaning = "Variance between speakers over variance within them, before any model: higher is better."
+    return [Figure(name, title, svg, [f"{meaning} {_NO_VALUES}"])]
+
+
+def _table(run: RunView, number: str, subject: str, misprints: dict[Place, str]) -> list[Block]:
+    places = run.published.tables[number]
+    systems = [system for system in run.published.systems(number) if run.ran(system)]
+    conditions = dict.fromkeys(place.condition for place in places)
+    durations = [*dict.fromkeys(place.duration for place in places), CLIP]
+    alone = len(systems) == 1
+    grid = [
+        ([system, condition][alone:], [Place(system, condition, duration) for duration in durations])
+        for system in systems
+        for condition in conditions
+    ]
+    title = f"Table {number}. SIA (%) of {subject}" + (f": {systems[0]}" if alone else "")
+    labels = [Column("System", "code"), Column("Speech")][alone:]
+    return table_beside(run, f"table-{number}", title, labels, [*map(duration_label, durations)], grid, misprints)
+
+
+def _gallery_size(run: RunView) -> list[Block]:
+    rows = run.rows("gallery_size", system=_SWEPT.system)
+    durations = sorted({row.duration for row in rows if row.condition == _SWEPT.condition} - {CLIP}, key=float)
+    if not durations:
+        return []
+    duration = _SWEPT.duration if _SWEPT.duration in durations else durations[-1]
+    ours: dict[str, dict[str, dict[float, float]]] = {source_label(cms): {} for cms in run.settings}
+    for row in rows:
+        if row.duration == duration and row.condition != AVERAGE:
+            ours[source_label(row.cms)].setdefault(row.condition, {})[row.speakers] = row.sia
+    printed: Curve = {size: sia for (place, size), sia in run.published.by_gallery.items() if place == _SWEPT}
+    sizes = sorted({*(row.speakers for row in rows), *printed})
+    apart = [
+        size for size, after in zip(sizes, [*sizes[1:], 2 * sizes[-1]], strict=True) if after - size > sizes[-1] / 15
+    ]
+    scale = Scale("Speakers in the gallery", {size: str(size) if size in apart else "" for size in sizes})
+    svg = draw_curves({"": {**ours, PAPER: {_SWEPT.condition: printed}}}, scale, "SIA (%)", PAPER)
+    notes = [
+        "Ours is the mean over all galleries of each size. The paper prints two values, both at 10 s. "
+        "Its 55.80 at 25 speakers is what its Table 6 gives to TTESBCC, where TESBCC has 51.29."
+    ]
+    return [Figure("figure-11", f"Figure 11. {_SWEPT.system} as the gallery grows, at {duration} s", svg, notes)]

@@ -1,0 +1,111 @@
+"""The leaders, the paper's systems, and every system."""
+
+from benchmark.reporting.document import Block, Code, Column, Marked, Section, Table, tidy
+from benchmark.reporting.published import AVERAGE, Place
+from benchmark.reporting.view import PAPER, Row, RunView, duration_label, source_label
+
+SYSTEM = (Column("System", "code"), Column("CMS"))
+SIA = (Column("SIA (%)", "number"), Column("95% interval", "interval"))
+_LEADERS = 10
+_OPEN = 20  # rows
+
+
+def leaders(run: RunView) -> Section:
+    names = (
+        *("A name gives the feature and the model, as in ", Code("mfcc-gmm"), ". A plus joins two features by PCA. "),
+        *("Dots fuse several classifiers, by ", Code("vote"), " or weighted ", Code("sum"), ". "),
+        "Extra data is what a system learnt from besides the enrolled speech.",
+    )
+    extended = [row for row in run.ranking if row.origin == "extended"][:5]
+    table = Table(
+        "leaders-table",
+        f"SIA from {run.cell_words}",
+        [
+            *(Column("Rank", "number", 0), *SYSTEM, Column("Origin"), *SIA),
+            *(Column("Behind best (points)", "number"), Column("Tied with best"), Column("Extra data")),
+        ],
+        [
+            [*_standing(row), row.behind_best, _tied(row), run.portable(row.extra_data)]
+            for row in run.leaders(_LEADERS, *extended, *run.paper_systems[:1])
+        ],
+        [
+            names,
+            "Origin is “paper” for a published system, “grid” for another mix of the papers' parts and “extended” for "
+            "the rest. The speaker is the unit of every interval and test. Ties are by a simultaneous (max-T) "
+            "comparison at the 5% level, which allows for the best having been chosen on the test data.",
+        ],
+    )
+    return Section("Leaders", [table, _paper_systems(run), *_breakdowns(run)])
+
+
+def all_systems(run: RunView) -> Section:
+    columns = [Column("Rank", "number", 0), *SYSTEM, Column("Origin"), *SIA, Column("Tied with best")]
+    table = Table(
+        "all-systems",
+        f"SIA from {run.cell_words}",
+        [*columns, *rank_columns(run), Column("Extra data")],
+        [[*_standing(row), _tied(row), *rank_cells(run, row), _has_extra(row)] for row in run.ranking],
+        ["sia.csv has every condition, duration and sex for each system, and ranking.csv names its extra data."],
+        sortable=True,
+    )
+    return Section("All systems", [table])
+
+
+def rank_columns(run: RunView) -> list[Column]:
+    return [*(Column(f"Top {k} (%)", "number") for k in _ranks(run)), Column("EER (%)", "number")]
+
+
+def rank_cells(run: RunView, row: Row) -> list[float]:
+    return [*(getattr(row, f"rank{k}") for k in _ranks(run)), row.eer]
+
+
+def _ranks(run: RunView) -> list[int]:
+    return [k for k in (2, 3, 5) if k < run.n_speakers]
+
+
+def _standing(row: Row) -> list[object]:
+    return [row.rank, row.system, row.cms, row.origin, Marked(row.sia, strong=row.rank == 1), (row.ci_low, row.ci_high)]
+
+
+def _tied(row: Row) -> str:
+    return "best" if row.rank == 1 else "tied" if row.tied_with_best else "no"
+
+
+def _has_extra(row: Row) -> str:
+    return "none" if row.extra_data == "none" else "unknown" if row.extra_data.startswith("unknown") else "yes"
+
+
+def _paper_systems(run: RunView) -> Block:
+    found = {(row.system, row.cms): row for row in run.paper_systems}
+    columns = [Column("System", "code")]
+    for cms in run.settings:
+        group = source_label(cms) + (", as in the paper" if cms == run.paper_cms else "")
+        columns += [Column(c.title, c.kind, c.digits, group=group) for c in (Column("Rank", "number", 0), *SIA)]
+    rows = []
+    for system, extra_data in {row.system: row.extra_data for row in run.paper_systems}.items():
+        cells: list[object] = [system]
+        for row in (found.get((system, cms)) for cms in run.settings):
+            cells += [row.rank, row.sia, (row.ci_low, row.ci_high)] if row else [None] * 3
+        rows.append([*cells, run.sia(Place(system, run.condition, run.duration), PAPER), run.portable(extra_data)])
+    columns += [Column("Paper's SIA (%)", "number", 2, muted=True), Column("Extra data")]
+    return tidy(Table("paper-systems", "The paper's systems", columns, rows), _OPEN)
+
+
+def _breakdowns(run: RunView) -> list[Block]:
+    """The best few in every condition and at every duration, those that the paper lacks among them."""
+    shown = run.leaders(3, *run.paper_systems[:1])
+    where = f" in the {run.environment} environment" if run.environment else ""
+    conditions = {name: (name, run.duration) for name in run.trials["conditions"]}
+    durations = {duration_label(length): (run.condition, length) for length in run.trials["durations"]}
+    amount = duration_label(run.duration).lower()
+    blocks: list[Block] = []
+    for axis, fixed, cells in (("condition", amount, conditions), ("duration", run.condition, durations)):
+        columns = [*SYSTEM, *(Column(title, "number", group="SIA (%)") for title in cells)]
+        rows = [
+            [row.system, row.cms, *(run.sia(Place(row.system, *c, run.environment), row.cms) for c in cells.values())]
+            for row in shown
+        ]
+        if len(cells) > 1 and any(cell is not None for row in rows for cell in row[2:]):
+            notes = [f"The average is over {run.averaged}."] if AVERAGE in (fixed, *cells) else []
+            blocks.append(tidy(Table(f"by-{axis}", f"The best few by {axis}{where} ({fixed})", columns, rows, notes)))
+    return blocks
