@@ -22,6 +22,7 @@ FEATURES = {  # in the order that the names of fusions use
     "lfpc": Entry("lfpc:Lfpc", "grid", "power in 16 log-spaced bands"),
     "lfcc": Entry("lfcc:Lfcc", "extended", "linear-frequency cepstra up to 2.5 ms: 40 at 16 kHz"),
     "lfccfine": Entry("lfcc:FineLfcc", "extended", "the same up to 5 ms"),
+    "lfcchigh": Entry("lfcc:HighLfcc", "extended", "the same up to 3 ms, of the band above 1.2 kHz"),
     "echoes": Entry("echoes:Echoes", "optional", "cepstra from 10 to 25 ms, which describe the room"),
     "encoder": Entry("encoder:Encoder", "optional", "a pretrained Hugging Face speech encoder's embedding"),
     "prosody": Entry("prosody:Prosody", "internal", "pitch, voicing and energy, for the SPHMM"),
@@ -72,7 +73,9 @@ EXTENDED: tuple[tuple[str, str], ...] = (
 
 # `robust` is this weighted sum of raw scores: (feature, model, weight).
 ROBUST: tuple[tuple[str, str, float], ...] = (
-    ("lfcc", "supervector", 0.5),
-    ("lfccfine", "supervector", 0.5),
-    ("lfcc", "ubm", 1.0),
+    ("lfcc", "supervector", 0.3),
+    ("lfccfine", "supervector", 0.3),
+    ("lfcchigh", "supervector", 0.3),
+    ("lfcc", "ubm", 0.4),
+    ("lfcchigh", "ubm", 0.4),
 )

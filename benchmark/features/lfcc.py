@@ -14,17 +14,19 @@ _FILTERS_PER_COEFFICIENT = 1.6
 
 @dataclass(frozen=True)
 class Lfcc(Feature):
-    """Coefficient k is a ripple of the spectrum with a delay of k samples, so a delay sets the same detail at any rate.
+    """Each coefficient is a ripple of the spectrum with some delay, so a delay sets the same detail at any rate.
 
     Longer delays describe less of the vocal tract, and more of the pitch and of the room's echoes.
     """
 
     quefrency_ms: float = 2.5  # the longest delay kept: c1 to c40 at 16 kHz
+    lowest_hz: float = 0.0
     emphasis: float = 0.97
 
     def extract(self, signal: Signal) -> Floats:
-        count = max(1, round(self.quefrency_ms * signal.rate / 1000))
-        filters = _triangles(signal.grid, round(_FILTERS_PER_COEFFICIENT * count))
+        lowest = min(self.lowest_hz, signal.rate / 4)  # at least half of the band is kept
+        count = max(1, round(self.quefrency_ms * (signal.rate - 2 * lowest) / 1000))
+        filters = _triangles(signal.grid, lowest, round(_FILTERS_PER_COEFFICIENT * count))
         return cepstra(band_powers(signal.emphasised(self.emphasis), signal.grid, filters), count)
 
 
@@ -35,8 +37,16 @@ class FineLfcc(Lfcc):
     quefrency_ms: float = 5.0
 
 
+@dataclass(frozen=True)
+class HighLfcc(Lfcc):
+    """Without the band of the first formant and the strongest harmonics, which whisper changes most."""
+
+    quefrency_ms: float = 3.0
+    lowest_hz: float = 1_200.0
+
+
 @lru_cache
-def _triangles(grid: Grid, count: int) -> Floats:
-    """(bins, count) triangles of height one, evenly spaced from 0 Hz to half the rate."""
-    positions = np.linspace(0, count + 1, len(grid.frequencies))
+def _triangles(grid: Grid, lowest: float, count: int) -> Floats:
+    """(bins, count) triangles of height one, evenly spaced from `lowest` Hz to half the rate."""
+    positions = (grid.frequencies - lowest) / (grid.rate / 2 - lowest) * (count + 1)
     return np.maximum(0, 1 - np.abs(positions[:, None] - np.arange(1, count + 1))).astype(np.float32)
