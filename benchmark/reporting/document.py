@@ -84,11 +84,16 @@ class Table:
     sortable: bool = False  # in HTML, it can also be filtered
 
 
+class Drawing(NamedTuple):
+    svg: str
+    pdf: bytes
+
+
 @dataclass(frozen=True)
 class Figure:
     name: str
     title: str
-    svg: str  # from `drawing.to_svg`
+    drawing: Drawing
     notes: Sequence[Text] = ()
 
 

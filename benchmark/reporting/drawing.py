@@ -13,8 +13,11 @@ from typing import Any
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas
+
+from benchmark.reporting.document import Drawing
 
 WIDTH = 9.0
 INK, SOFT, LINE, ACCENT = "#1b2129", "#59636f", "#d8dde3", "#17507f"
@@ -24,10 +27,11 @@ _DASHES = ("-", "--", "-.", ":")
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "speakerbench",
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "text.parse_math": False,
-    "font.family": "DejaVu Sans",
+    "font.family": "DejaVu Sans",  # and no bold: each further face is slow to embed in PDF
     "font.size": 9,
-    "axes.titlesize": 9.5,
+    "axes.titley": 1.0,  # a fixed place spares a layout pass
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -45,19 +49,17 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def canvas(height: float) -> Iterator[Canvas]:
-    """Draw on it and call `to_svg` within the block. A user's matplotlibrc has no say."""
+    """Draw on it and call `finish` within the block. A user's matplotlibrc has no say."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support .* natively")  # the viewer draws text
         yield Canvas((WIDTH, height))
 
 
-def add_axes(figure: Canvas, left: float, top: float, width: float, height: float, title: str = "") -> Axes:
+def add_axes(figure: Canvas, left: float, top: float, width: float, height: float) -> Axes:
     """Placed in inches from the top left corner."""
     total = figure.get_figheight()
-    axes = figure.add_axes((left / WIDTH, 1 - (top + height) / total, width / WIDTH, height / total))
-    axes.set_title(title, y=1, weight="bold")  # a given y spares a layout pass
-    return axes
+    return figure.add_axes((left / WIDTH, 1 - (top + height) / total, width / WIDTH, height / total))
 
 
 def add_legend(figure: Canvas, handles: Mapping[str, Artist], columns: int = 4) -> None:
@@ -70,6 +72,7 @@ def add_legend(figure: Canvas, handles: Mapping[str, Artist], columns: int = 4) 
 def series_style(index: int) -> dict[str, Any]:
     """Series differ in marker and dashes too, so that they survive greyscale."""
     return {
+        "markerfacecolor": "white" if index % 2 else _COLOURS[index % len(_COLOURS)],
         "color": _COLOURS[index % len(_COLOURS)],
         "marker": _MARKERS[index % len(_MARKERS)],
         "linestyle": _DASHES[index % len(_DASHES)],
@@ -81,8 +84,10 @@ def shorten(label: str, length: int) -> str:
     return label if len(label) <= length else f"{label[: length // 2]}…{label[-(length - 1 - length // 2) :]}"
 
 
-def to_svg(figure: Canvas) -> str:
-    buffer = io.StringIO()
+def finish(figure: Canvas) -> Drawing:
+    """Neither file holds a date, so the same figure gives the same bytes."""
+    buffer, pdf = io.StringIO(), io.BytesIO()
+    FigureCanvasPdf(figure).print_pdf(pdf, metadata={"CreationDate": None})
     FigureCanvasSVG(figure).print_svg(buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     svg = buffer.getvalue().replace("'DejaVu Sans'", "'Liberation Sans', Arial, Helvetica, sans-serif")
-    return re.sub(r"\n\s+", "\n", re.sub(r"<!DOCTYPE[^>]*>", "", svg, count=1))
+    return Drawing(re.sub(r"\n\s+", "\n", re.sub(r"<!DOCTYPE[^>]*>", "", svg, count=1)), pdf.getvalue())

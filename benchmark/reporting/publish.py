@@ -12,7 +12,7 @@ from benchmark.tables import write_table
 
 
 def publish(document: Document, folder: Path, stem: str) -> None:
-    """Writes <stem>.html and <stem>.md, each table to tables/ as CSV and LaTeX, and each figure to figures/ as SVG."""
+    """Writes <stem>.html, <stem>.md, tables/ as CSV and LaTeX, and figures/ as SVG and PDF."""
     _place(folder, f"{stem}.html").write_text(to_html(document), "utf-8")
     _place(folder, f"{stem}.md").write_text(to_markdown(document), "utf-8")
     for block in walk(document.blocks):
@@ -20,7 +20,8 @@ def publish(document: Document, folder: Path, stem: str) -> None:
             write_table(to_frame(block), _place(folder / "tables", f"{block.name}.csv"))
             _place(folder / "tables", f"{block.name}.tex").write_text(to_latex(block), "utf-8")
         elif isinstance(block, Figure):
-            _place(folder / "figures", f"{block.name}.svg").write_text(block.svg, "utf-8")
+            _place(folder / "figures", f"{block.name}.svg").write_text(block.drawing.svg, "utf-8")
+            _place(folder / "figures", f"{block.name}.pdf").write_bytes(block.drawing.pdf)
 
 
 def to_frame(table: Table) -> pd.DataFrame:

@@ -2,20 +2,20 @@
 
 from pathlib import Path
 
-from benchmark.reporting.document import Block, Document, Paragraph, Section, filled
+from benchmark.reporting.document import Block, Document, Figure, Paragraph, Section, Table, filled, walk
 from benchmark.reporting.publish import publish
 from benchmark.reporting.sections import comparisons, jawarkar, measures, provenance, shahin, systems
 from benchmark.reporting.sections.answer import answer
 from benchmark.reporting.sections.audit import audit
 from benchmark.reporting.sections.weights import weights
-from benchmark.reporting.view import RunView, counted
+from benchmark.reporting.view import RunView, counted, listed
 from benchmark.results import Results
 
-_DESIGNS = {
-    "emotional": jawarkar.emotional,
-    "whisper": jawarkar.whisper,
-    "unbiased": shahin.unbiased,
-    "biased": shahin.biased,
+_DESIGNS = {  # what redraws each experiment, with the numbers of its tables and of its figures
+    "emotional": (jawarkar.emotional, (2, 3, 4), (2, 4, 5, 6)),
+    "whisper": (jawarkar.whisper, (5, 6, 7), (9, 10, 11, 12, 13)),
+    "unbiased": (shahin.unbiased, (1, 2), ()),
+    "biased": (shahin.biased, (3, 4, 5, 6, 7, 8), (3, 4)),
 }
 
 
@@ -52,10 +52,18 @@ def describe(results: Results) -> Document:
 
 
 def _beside_the_paper(run: RunView) -> list[Block]:
-    blocks = filled(_DESIGNS[run.published.design](run)) if run.published.design else []
+    if not run.published.design:
+        return []
+    redraw, tables, figures = _DESIGNS[run.published.design]
+    if not (blocks := filled(redraw(run))):
+        return []
+    drawn = {block.name for block in walk(blocks) if isinstance(block, Table | Figure)}
+    expected = [*(f"Table {number}" for number in tables), *(f"Figure {number}" for number in figures)]
+    if missing := [name for name in expected if name.lower().replace(" ", "-") not in drawn]:
+        blocks.insert(0, Paragraph(f"This run lacks the systems, trials or side studies for {listed(missing)}."))
     text = (
         f"The tables and figures of {run.protocol['paper']['citation'].rstrip('.')}, under the paper's numbers. "
         f"“CMS on” and “CMS off” are this run with and without mean subtraction; the paper has it {run.paper_cms}. "
-        "“Paper” is the published figure, from the paper's own corpus. A dash is a cell that this run could not fill."
+        "“Paper” is the published figure, from the paper's own corpus. A dash means that there is no figure."
     )
-    return [Paragraph(text), *blocks] if blocks else []
+    return [Paragraph(text), *blocks]

@@ -59,6 +59,6 @@ def _cell(cell: Shown) -> Markup:
 
 def _inline_svg(figure: Figure) -> Markup:
     """Without the XML prologue, and with ids of its own, since the figures of a page share one namespace."""
-    svg = figure.svg[figure.svg.index("<svg") :]
+    svg = figure.drawing.svg[figure.drawing.svg.index("<svg") :]
     ids = re.compile(r'( id="|href="#|url\(#)')
     return Markup(re.sub(r"<[^>]+>", lambda tag: ids.sub(rf"\g<1>{figure.name}-", tag[0]), svg))

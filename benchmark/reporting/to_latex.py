@@ -51,6 +51,8 @@ def to_latex(table: Table) -> str:
             *(rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\bottomrule", r"\end{tabular}}"),
             *(*notes, r"\end{table}"),
         ]
+    if re.search("[^\0-ſ‐-…]", "".join(lines)):
+        lines.insert(1, "% Has text beyond the Latin alphabet: use XeLaTeX or LuaLaTeX, with a font for it")
     return "\n".join(lines) + "\n"
 
 

@@ -1,1 +1,1 @@
-"""The kinds of figure. Each takes plain numbers and returns SVG."""
+"""The kinds of figure. Each takes plain numbers and returns a Drawing."""

@@ -7,9 +7,10 @@ from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
 from benchmark.reporting.cells import number
-from benchmark.reporting.drawing import INK, WIDTH, add_axes, add_legend, canvas, series_style, shorten, to_svg
+from benchmark.reporting.document import Drawing
+from benchmark.reporting.drawing import INK, WIDTH, add_axes, add_legend, canvas, finish, series_style, shorten
 
-_ROW, _CHARACTER, _LONGEST = 0.235, 0.068, 52  # inches, inches, characters
+_ROW, _CHARACTER, _LONGEST = 0.235, 0.072, 56  # inches, inches, characters
 
 
 class Dot(NamedTuple):
@@ -34,7 +35,7 @@ def draw_dots(
     reference: Reference | None = None,
     limits: tuple[float, float] | None = None,
     digits: int = 1,
-) -> str:
+) -> Drawing:
     labels = [shorten(dot.label, _LONGEST) for dot in dots]
     left, height = 0.25 + _CHARACTER * max(map(len, labels)), _ROW * (len(dots) + 0.4)
     with canvas(height + 0.85) as figure:
@@ -43,7 +44,6 @@ def draw_dots(
         for index, kind in enumerate(dict.fromkeys(dot.kind for dot in dots)):
             rows, own = zip(*((row, dot) for row, dot in enumerate(dots) if dot.kind == kind), strict=True)
             style: dict[str, Any] = series_style(index) | {"linestyle": "none", "markersize": 6}
-            style |= {"markerfacecolor": "white"} if index % 2 else {}
             axes.hlines(rows, [dot.low for dot in own], [dot.high for dot in own], color=style["color"])
             axes.plot([dot.value for dot in own], rows, clip_on=False, zorder=3, **style)
             handles |= {kind: Line2D([], [], **style)} if kind else {}
@@ -54,9 +54,9 @@ def draw_dots(
         beside = axes.get_yaxis_transform()
         for row, (dot, label) in enumerate(zip(dots, labels, strict=True)):
             axes.text(-0.015, row, label, transform=beside, ha="right", va="center")
-            axes.text(1.02, row, number(dot.value, digits), transform=beside, va="center", weight="bold")
+            axes.text(1.02, row, number(dot.value, digits), transform=beside, va="center")
         axes.set(xlim=limits, ylim=(len(dots) - 0.3, -0.7), yticks=[], xlabel=x_label)
         axes.xaxis.set_label_coords(0.5, -0.28 / height)
         axes.grid(axis="x")
         add_legend(figure, handles)
-        return to_svg(figure)
+        return finish(figure)

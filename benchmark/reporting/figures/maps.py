@@ -1,6 +1,7 @@
 """Shaded maps: SIA over three fusion weights, and confusion between speakers. Darker is more."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,15 +12,16 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from benchmark.arrays import Floats
-from benchmark.reporting.drawing import INK, SOFT, WIDTH, add_axes, add_legend, canvas, shorten, to_svg
+from benchmark.reporting.document import Drawing
+from benchmark.reporting.drawing import INK, SOFT, WIDTH, add_axes, add_legend, canvas, finish, shorten
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, 3**0.5 / 2]])
-_STAR = {"marker": "*", "markersize": 13, "markerfacecolor": "white", "color": INK, "linestyle": "none"}
+_STAR: dict[str, Any] = {"marker": "*", "markersize": 13, "markerfacecolor": "white", "color": INK, "linestyle": "none"}
 _RING = _STAR | {"marker": "o", "markersize": 7}
 _NAMED = 50  # speakers whose names fit along an axis
 
 
-def draw_triangles(panels: Mapping[str, Floats], members: Sequence[str], fixed: Sequence[float]) -> str:
+def draw_triangles(panels: Mapping[str, Floats], members: Sequence[str], fixed: Sequence[float]) -> Drawing:
     """Each panel is (points, 4): three weights and the SIA. `fixed` is the system's own weights."""
     with canvas(3.3) as figure:
         for index, (title, points) in enumerate(panels.items()):
@@ -35,15 +37,15 @@ def draw_triangles(panels: Mapping[str, Floats], members: Sequence[str], fixed: 
             if len(fixed):
                 axes.plot(*np.array(fixed) @ _CORNERS, clip_on=False, **_RING)
             for (x, y), name in zip(_CORNERS, members, strict=True):
-                axes.text(x, y + (0.045 if y else -0.085), f"{shorten(name, 14)} alone", ha="center")
-            axes.text(0, 0.75, title, weight="bold")
+                axes.text(x, y + (0.045 if y else -0.085), f"{shorten(name, 14)} = 1", ha="center")
+            axes.text(0, 0.75, title, size=11)
             _add_scale(figure, shading, add_axes(figure, left + 3.0, 0.85, 0.12, 1.9), "SIA (%)")
         marks = {"highest SIA on these trials": _STAR} | ({"the paper's system": _RING} if len(fixed) else {})
         add_legend(figure, {name: Line2D([], [], **style) for name, style in marks.items()})
-        return to_svg(figure)
+        return finish(figure)
 
 
-def draw_confusion(shares: Floats, speakers: Sequence[str]) -> str:
+def draw_confusion(shares: Floats, speakers: Sequence[str]) -> Drawing:
     """From (speakers, speakers) shares of each row's trials, in per cent."""
     names = [shorten(name, 12) for name in speakers] if len(speakers) <= _NAMED else []
     side = min(max(0.105 * len(speakers), 2.4), 5.2)
@@ -56,13 +58,13 @@ def draw_confusion(shares: Floats, speakers: Sequence[str]) -> str:
         axes.spines[:].set_visible(True)
         for place, name in enumerate(names):
             axes.text(-0.015, place, name, transform=axes.get_yaxis_transform(), ha="right", va="center", size=size)
-            below = {"transform": axes.get_xaxis_transform(), "rotation": 90, "rotation_mode": "anchor"}
+            below: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "rotation": 90, "rotation_mode": "anchor"}
             axes.text(place, -0.015, name, ha="right", va="center", size=size, **below)
         offset = -(margin + 0.1) / side
         axes.text(offset, 0.5, "True speaker", transform=axes.transAxes, rotation=90, ha="center", va="center")
         axes.text(0.5, offset, "Identified as", transform=axes.transAxes, ha="center", va="center")
         _add_scale(figure, image, add_axes(figure, left + side + 0.25, 0.4, 0.12, 1.9), "Trials (%)")
-        return to_svg(figure)
+        return finish(figure)
 
 
 def _add_scale(figure: Canvas, shading: ScalarMappable, axes: Axes, label: str) -> None:

@@ -1,5 +1,6 @@
 """The first screen: the best system, by how much, how sure, and what to beware of."""
 
+import textwrap
 from collections import Counter
 
 import numpy as np
@@ -32,7 +33,7 @@ def _result(run: RunView, best: Row) -> Text:
     standing = f"is the best of {len(run.ranking):,} systems" if run.ranking[1:] else "is the only system in this run"
     return (
         Code(best.system),
-        f", with mean subtraction {best.cms}, {standing} on {run.record['corpus']['label']}. ",
+        f", with mean subtraction (CMS) {best.cms}, {standing} on {run.record['corpus']['label']}. ",
         f"It picks the right one of {run.n_speakers} speakers ",
         Strong(f"{number(best.sia)}%"),
         f" of the time from {run.cell_words}.",
@@ -45,7 +46,7 @@ def _against_published(best: Row, baseline: Row | None) -> tuple[str, ...]:
         return ("No published system ran, so there is no baseline.",)
     if baseline is best:
         return ("It is one of the paper's own systems.",)
-    name = (Code(baseline.system), f" (mean subtraction {baseline.cms})")
+    name = (Code(baseline.system), f" (CMS {baseline.cms})")
     if baseline.rank == 1:
         return ("The best published system, ", *name, ", scores the same.")
     sure = "The lead could be chance" if baseline.tied_with_best else "The lead is unlikely to be chance"
@@ -83,7 +84,7 @@ def _gain_interval(run: RunView, best: Row, baseline: Row) -> str:
     if len(differences) < 2:
         return ""
     test = paired_test(np.array([differences])).iloc[0]
-    return f"95% interval {interval(test.ci_low, test.ci_high, signed=True)}"
+    return f"95% interval {interval(test.ci_low, test.ci_high, signed=True)}, for this pair alone"
 
 
 def _facts(run: RunView, best: Row, baseline: Row | None, gain: str) -> list[Fact]:
@@ -97,13 +98,15 @@ def _facts(run: RunView, best: Row, baseline: Row | None, gain: str) -> list[Fac
         verdicts = Counter(row.verdict for row in run.rows("claims", cms=cms))
         if tested := verdicts["supported"] + verdicts["contradicted"] + verdicts["inconclusive"]:
             rest = f"{verdicts['contradicted']} contradicted, {verdicts['inconclusive']} inconclusive"
-            detail = f"{rest}, with mean subtraction {cms}"
+            detail = f"{rest}; CMS {cms}"
             return [*facts, Fact("Paper's claims supported", f"{verdicts['supported']} of {tested}", detail)]
     return [*facts, Fact("Chance", f"{number(100 / run.n_speakers)}%", f"one in {run.n_speakers} speakers")]
 
 
 def _cautions(run: RunView) -> list[Block]:
-    texts = [*map(run.portable, run.record["cautions"]), leak_warning(run)]
+    more = " … (see “Departures from the paper”)"
+    texts = [textwrap.shorten(run.portable(text), 170, placeholder=more) for text in run.record["cautions"]]
+    texts.append(leak_warning(run))
     if run.n_speakers < _FEWEST:
         texts.append(f"With only {run.n_speakers} speakers, no paired test can reach p < 0.05.")
     if failed := list(dict.fromkeys(failure["system"] for failure in run.record["failures"])):
@@ -123,10 +126,10 @@ def _leaders_figure(run: RunView) -> Figure:
         )
         for row in run.leaders(_DRAWN, *run.paper_systems[:1])
     ]
-    svg = draw_dots(dots, "SIA (%), with 95% interval", Reference("chance", 100 / run.n_speakers), (0, 100))
+    drawing = draw_dots(dots, "SIA (%), with 95% interval", Reference("chance", 100 / run.n_speakers), (0, 100))
     note = (
         "SIA is speaker identification accuracy: each speaker's share of right answers, averaged over speakers. "
         "CMS is cepstral mean subtraction. Ties come from paired tests, so systems whose intervals overlap may differ."
     )
     title = "The leaders" + (" and the best published system" if run.paper_systems else "")
-    return Figure("leaders", title, svg, [note])
+    return Figure("leaders", title, drawing, [note])

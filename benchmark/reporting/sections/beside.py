@@ -19,6 +19,7 @@ def table_beside(
     grid: Grid,
     misprints: Mapping[Place, str] = {},
     notes: Sequence[Text] = (),
+    fold_over: int = 12,
 ) -> list[Block]:
     """Nothing, unless this run has one of the places."""
     if all(run.sia(place, cms) is None for _, places in grid for place in places for cms in run.settings):
@@ -41,7 +42,7 @@ def table_beside(
         ]
         rows.append([*names, *cells])
     footnotes = [f"({mark}) {misprints[place]}" for place, mark in marks.items()]
-    return [tidy(Table(name, title, [*labels, *columns], rows, [*footnotes, *notes], keys=len(labels) - 1))]
+    return [tidy(Table(name, title, [*labels, *columns], rows, [*footnotes, *notes], keys=len(labels) - 1), fold_over)]
 
 
 def curves_beside(

@@ -9,7 +9,6 @@ from benchmark.reporting.view import PAPER, RunView, duration_label, source_labe
 
 _EMOTIONS = ("anger", "fear", "sadness", "happiness", "disgust", "neutral")
 _SWEPT = Place("tesbcc-gmm", "whisper", "10")
-_NO_VALUES = "The paper prints no values for this figure."
 
 
 def emotional(run: RunView) -> list[Block]:
@@ -40,35 +39,37 @@ def whisper(run: RunView) -> list[Block]:
         *_table(run, "5", "the MFCC baseline", {}),
         *_table(run, "6", "the other features", {Place("ttesbcc-gmm", "whisper", "10"): twice}),
         *_table(run, "7", "the fusion of three classifiers", {}),
-        *separability(run, "figure-9", "Figure 9. ", "j1"),
-        *separability(run, "figure-10", "Figure 10. ", "j2"),
+        *_separability(run, 9, "J1"),
+        *_separability(run, 10, "J2"),
         *_gallery_size(run),
         *curves_beside(run, "figure-12", "Figure 12. The systems on whisper", systems, {"whisper": ""}),
         *curves_beside(run, "figure-13", "Figure 13. The systems on neutral speech", systems, {"neutral": ""}),
     ]
 
 
-def separability(run: RunView, name: str, prefix: str, measure: str) -> list[Block]:
-    if not (rows := run.rows("separability")):
+def _separability(run: RunView, number: int, measure: str) -> list[Block]:
+    if not (rows := run.rows("separability", cms="off")):
         return []
-    panel: dict[str, dict[str, dict[float, float]]] = {source_label(cms): {} for cms in run.settings}
+    curves: dict[str, dict[float, float]] = {}
     for row in rows:
-        panel[source_label(row.cms)].setdefault(row.feature, {})[row.dimensions] = getattr(row, measure)
+        curves.setdefault(row.feature, {})[row.dimensions] = getattr(row, measure.lower())
     most = max(row.dimensions for row in rows)
     step = 5 * (1 + most // 40)
-    ticks = [1, *range(step, most - step // 2, step), most]
-    scale = Scale("Dimensions of the feature", {tick: str(tick) for tick in ticks})
-    svg = draw_curves({"": panel}, scale, f"{measure.upper()} (a ratio)")
-    title = f"{prefix}How well each feature separates speakers, by {measure.upper()} ({run.condition})"
-    meaning = "Variance between speakers over variance within them, before any model: higher is better."
-    return [Figure(name, title, svg, [f"{meaning} {_NO_VALUES}"])]
+    scale = Scale("Dimensions of the feature", {x: str(x) for x in (1, *range(step, most - 1, step), most)})
+    drawing = draw_curves({"": {source_label("off"): curves}}, scale, f"{measure} (a ratio)")
+    title = f"Figure {number}. How well each feature separates speakers, by {measure} ({run.condition})"
+    note = (
+        f"{measure} sets the variance between speakers against that within them, before any model: higher is better. "
+        "Mean subtraction makes it zero, so only CMS off is drawn. The paper prints no values."
+    )
+    return [Figure(f"figure-{number}", title, drawing, [note])]
 
 
 def _table(run: RunView, number: str, subject: str, misprints: dict[Place, str]) -> list[Block]:
     places = run.published.tables[number]
     systems = [system for system in run.published.systems(number) if run.ran(system)]
     conditions = dict.fromkeys(place.condition for place in places)
-    durations = [*dict.fromkeys(place.duration for place in places), CLIP]
+    durations = dict.fromkeys([*(place.duration for place in places), run.duration])
     alone = len(systems) == 1
     grid = [
         ([system, condition][alone:], [Place(system, condition, duration) for duration in durations])
@@ -96,9 +97,9 @@ def _gallery_size(run: RunView) -> list[Block]:
         size for size, after in zip(sizes, [*sizes[1:], 2 * sizes[-1]], strict=True) if after - size > sizes[-1] / 15
     ]
     scale = Scale("Speakers in the gallery", {size: str(size) if size in apart else "" for size in sizes})
-    svg = draw_curves({"": {**ours, PAPER: {_SWEPT.condition: printed}}}, scale, "SIA (%)", PAPER)
+    drawing = draw_curves({"": {**ours, PAPER: {_SWEPT.condition: printed}}}, scale, "SIA (%)", PAPER)
     notes = [
         "Ours is the mean over all galleries of each size. The paper prints two values, both at 10 s. "
         "Its 55.80 at 25 speakers is what its Table 6 gives to TTESBCC, where TESBCC has 51.29."
     ]
-    return [Figure("figure-11", f"Figure 11. {_SWEPT.system} as the gallery grows, at {duration} s", svg, notes)]
+    return [Figure("figure-11", f"Figure 11. {_SWEPT.system} as the gallery grows, at {duration} s", drawing, notes)]

@@ -36,16 +36,16 @@ def _facts(run: RunView) -> list[Text]:
     return [item for item in items if item]
 
 
-def _failures(run: RunView) -> Section:
+def _failures(run: RunView) -> Block:
     rows = [[run.portable(each["cause"]), each["system"], each["cms"]] for each in run.record["failures"]]
     columns = [Column("Cause"), Column("System", "code"), Column("CMS")]
-    return Section("Failed systems", [_listing("failures", counted(len(rows), "failure"), columns, rows)])
+    return _listing("failures", f"Failed systems: {len(rows):,}", columns, rows)
 
 
-def _exclusions(run: RunView) -> Section:
-    rows = [[run.portable(each["reason"]), run.portable(each["clip"])] for each in run.record["exclusions"]]
-    title = f"{counted(len(rows), 'file')} left out"
-    return Section("Exclusions", [_listing("exclusions", title, [Column("Reason"), Column("File")], rows)])
+def _exclusions(run: RunView) -> Block:
+    rows = [[run.portable(each["clip"]), run.portable(each["reason"])] for each in run.record["exclusions"]]
+    title = f"Exclusions: {counted(len(rows), 'file')} left out"
+    return _listing("exclusions", title, [Column("File"), Column("Reason")], rows)
 
 
 def _listing(name: str, title: str, columns: list[Column], rows: list[list[str]]) -> Block:
@@ -53,20 +53,20 @@ def _listing(name: str, title: str, columns: list[Column], rows: list[list[str]]
     return tidy(Table(name, title, columns, sorted(rows[:_LISTED]), notes, keys=1))
 
 
-def _absent(run: RunView) -> Section:
+def _absent(run: RunView) -> Block:
     cells: dict[tuple[str, str, str], list[str]] = {}
     for cell in run.record["absent"]:
         if cell["condition"] not in run.trials["conditions"]:
-            why = "No clip has this condition"
+            cell, why = cell | {"environment": run.environment and "all"}, "No clip has this condition"
         elif cell["n_speakers"]:
             why = f"Only {cell['n_speakers']} of {run.n_speakers} speakers have enough speech"
         else:
             why = "No speaker has enough speech"
         cells.setdefault((cell["environment"], cell["condition"], why), []).append(cell["duration"])
     rows = [
-        [environment, condition, listed([duration_label(each).lower() for each in durations]), why]
+        [environment, condition, listed([duration_label(each).lower() for each in dict.fromkeys(durations)]), why]
         for (environment, condition, why), durations in cells.items()
     ]
     columns = [Column("Environment"), Column("Condition"), Column("Duration"), Column("Why")]
     note = "Audio is never padded or looped, and a cell needs at least half of the speakers."
-    return Section("Absent cells", [tidy(Table("absent-cells", "Cells with no result", columns, rows, [note]))])
+    return tidy(Table("absent-cells", "Absent cells", columns, rows, [note]))

@@ -96,13 +96,16 @@ def _breakdowns(run: RunView) -> list[Block]:
     shown = run.leaders(3, *run.paper_systems[:1])
     where = f" in the {run.environment} environment" if run.environment else ""
     conditions = {name: (name, run.duration) for name in run.trials["conditions"]}
+    if run.averaged in conditions:  # an average of one
+        conditions.pop(AVERAGE, None)
     durations = {duration_label(length): (run.condition, length) for length in run.trials["durations"]}
     amount = duration_label(run.duration).lower()
     blocks: list[Block] = []
     for axis, fixed, cells in (("condition", amount, conditions), ("duration", run.condition, durations)):
         columns = [*SYSTEM, *(Column(title, "number", group="SIA (%)") for title in cells)]
+        places = [Place("", condition, duration, run.environment) for condition, duration in cells.values()]
         rows = [
-            [row.system, row.cms, *(run.sia(Place(row.system, *c, run.environment), row.cms) for c in cells.values())]
+            [row.system, row.cms, *(run.sia(place._replace(system=row.system), row.cms) for place in places)]
             for row in shown
         ]
         if len(cells) > 1 and any(cell is not None for row in rows for cell in row[2:]):

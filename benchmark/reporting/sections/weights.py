@@ -9,16 +9,17 @@ from benchmark.reporting.figures.maps import draw_triangles
 from benchmark.reporting.sections.systems import SYSTEM
 from benchmark.reporting.view import Row, RunView, duration_label, source_label
 
-_ON_TEST = "It is read off the test trials, so its highest point is optimistic and chooses nothing."
+_ON_TEST = "The figure is read off the test trials, so its highest point is optimistic and chooses nothing."
 
 
 def weights(run: RunView) -> Section:
-    surfaces = dict.fromkeys(row.system for row in run.rows("weight_surface"))
+    """With each surface that is not among the paper's figures."""
+    drawn = {"emotional": run.published.systems(*run.published.tables), "whisper": [], "": []}
+    elsewhere = drawn.get(run.published.design, ["lfpc-sphmm-tuned"])
+    surfaces = dict.fromkeys(row.system for row in run.rows("weight_surface") if row.system not in elsewhere)
     figures: list[Block] = []
-    for index, system in enumerate(surfaces):
-        if system not in run.published.systems(*run.published.tables) or run.published.design != "emotional":
-            name, title = f"weights-{index + 1}", f"SIA over the weights of {system}"
-            figures += surface_figure(run, name, title, system, run.condition)
+    for index, system in enumerate(surfaces, 1):
+        figures += surface_figure(run, f"weights-{index}", f"SIA over the weights of {system}", system, run.condition)
     return Section("Weights", [*_chosen(run), *figures])
 
 
@@ -50,10 +51,7 @@ def _curve(run: RunView, name: str, title: str, rows: list[Row], members: list[s
         panel[source_label(row.cms)].setdefault(row.condition, {})[row.weight_2] = row.sia
     label, note = f"Weight of {members[1]}", _ON_TEST
     if members[1] == "prosodic":
-        label, title = (
-            "α, the weight of the prosodic score",
-            f"SIA of {rows[0].system.removesuffix('-tuned')} against α",
-        )
+        label = "α, the weight of the prosodic score"
         note = f"α = 0 is the HMM, and the paper's system has α = 0.5. {note}"
     scale = Scale(label, {tick: f"{tick:g}" for tick in (0, 0.25, 0.5, 0.75, 1)})
     return Figure(name, title, draw_curves({"": panel}, scale, "SIA (%)"), [note])
@@ -79,7 +77,7 @@ def _chosen(run: RunView) -> list[Block]:
             rows.append([row.system, row.cms, row.weights_decide, how, words])
     columns = [*SYSTEM, Column("Weights decide (% of trials)", "number"), Column("Set"), Column("Weights")]
     text = (
-        "Weights can change an answer only where the classifiers disagree: under a vote, where all three do. "
+        "Weights can change an answer only where the classifiers disagree (under a vote, where all three do). "
         f"For {shown[0].system} that is {number(shown[0].weights_decide)}% of trials. "
         "Tuned weights are chosen for each group of speakers on the other groups' trials, never on its own."
     )
