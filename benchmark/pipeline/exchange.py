@@ -8,8 +8,10 @@ import pandas as pd
 from rich.console import Console
 
 from benchmark.arrays import Floats
+from benchmark.corpora.spreadsheet import Form, numbers, read_columns, tidy
 from benchmark.digests import digest
 from benchmark.errors import InputError
+from benchmark.limits import MAX_SCORES
 from benchmark.pipeline.front_end import TIMES
 from benchmark.pipeline.listings import splits_table
 from benchmark.pipeline.plan import make_plan
@@ -20,7 +22,8 @@ from benchmark.pipeline.workshop import open_workshop
 from benchmark.settings import Settings
 from benchmark.tables import write_table
 
-_COLUMNS = ["trial_id", "speaker", "score"]
+_HEADERS = {"trialid": "trial_id", "trial": "trial_id", "speaker": "speaker", "speakerid": "speaker", "score": "score"}
+_SCORES = Form("score file", ("trial_id", "speaker", "score"), _HEADERS, max_rows=MAX_SCORES)
 
 
 def export_trials(settings: Settings, folder: Path, console: Console) -> int:
@@ -28,7 +31,8 @@ def export_trials(settings: Settings, folder: Path, console: Console) -> int:
     plan = make_plan(replace(settings, systems=("level-gmm",)))  # any one system: the trials are the same for all
     if (plan.design.folds.clips["source"] != "file").any():
         raise InputError(
-            f"The audio of {plan.corpus_label} is made during a run, so no other toolkit can read it. Name a --corpus of files."
+            f"The audio of {plan.corpus_label} is made during a run, so no other toolkit can read it. "
+            "Name a --corpus of files."
         )
     with open_workshop(settings, console) as workshop:
         surveyed = survey(plan, workshop)
@@ -81,19 +85,12 @@ def trial_list(work: Work) -> pd.DataFrame:
 
 def read_scores(path: Path, work: Work) -> Floats:
     """(trials, speakers) from a CSV of `trial_id, speaker, score`. Durations that it leaves out are NaN."""
-    try:
-        table = pd.read_csv(path, encoding="utf-8-sig", sep=None, engine="python", dtype=str, keep_default_na=False)
-    except (ValueError, OSError) as error:
-        raise InputError(f"{path} is not a CSV file of {', '.join(_COLUMNS)}: {error}") from error
-    table.columns = table.columns.str.strip().str.lower()
-    if missing := [name for name in _COLUMNS if name not in table]:
-        raise InputError(f"{path} lacks the column {missing[0]!r}. Its first line must name {', '.join(_COLUMNS)}.")
-    table = table[_COLUMNS].apply(lambda column: column.str.strip().str.removeprefix("'"))
-    table = table[(table != "").any(axis=1)]
-
-    ids, speakers = trial_ids(work), pd.Index(work.trials.axes.speakers)
-    trial, speaker = ids.get_indexer(table["trial_id"]), speakers.get_indexer(table["speaker"])
-    values = pd.to_numeric(table["score"].str.replace(",", "."), errors="coerce").to_numpy(np.float32)
+    table = read_columns(path, _SCORES, numeric="score")
+    ids, speakers = trial_ids(work), pd.Index([tidy(speaker) for speaker in work.trials.axes.speakers])
+    named = table["speaker"].map(lambda name: name if name in speakers else name.removeprefix("'"))  # see write_table
+    trial, speaker = ids.get_indexer(table["trial_id"]), speakers.get_indexer(named)
+    with np.errstate(over="ignore"):
+        values = numbers(table["score"]).to_numpy(np.float32)
     faults = {
         "trial_id": (trial < 0, "is not a trial of this run. Export the trials again, with the same options"),
         "speaker": (speaker < 0, "is not in the gallery. Use the ids of enrolment.csv"),
@@ -102,10 +99,10 @@ def read_scores(path: Path, work: Work) -> Floats:
     for column, (bad, problem) in faults.items():
         if bad.any():
             raise InputError(
-                f"{path}, row {table.index[bad.argmax()] + 2}: {table[column].iloc[bad.argmax()]!r} {problem}."
+                f"{path}, row {table.index[bad.argmax()]}: {table[column].iloc[bad.argmax()]!r} {problem}."
             )
     if (twice := table.duplicated(["trial_id", "speaker"])).any():
-        raise InputError(f"{path}, row {twice.idxmax() + 2}: this trial and speaker were scored before. Keep one row.")
+        raise InputError(f"{path}, row {twice.idxmax()}: this trial and speaker were scored before. Keep one row.")
 
     if table.empty:
         raise InputError(f"{path} holds no scores. Add a row for each trial and speaker.")
