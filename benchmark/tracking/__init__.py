@@ -3,3 +3,10 @@
 import os
 
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")  # MLflow reads it on import
+
+KIND = "speakerbench.kind"  # the tag that says what a run is:
+PROTOCOL_RUN, SYSTEM_RUN, ALL_RUN, LEADERBOARD_RUN = "protocol", "system", "all", "leaderboard"
+GROUP = "speakerbench.group"  # the tag that comparable runs share
+
+LATEST = "latest"
+RUN_HELP = f"a run's --out folder, its MLflow id (the first four characters or more), or `{LATEST}`"

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -16,27 +18,31 @@ from mlflow.utils.rest_utils import http_request
 
 from benchmark.errors import InputError
 
-KIND = "speakerbench.kind"  # the tag that says what a run is:
-PROTOCOL_RUN, SYSTEM_RUN, ALL_RUN = "protocol", "system", "all"
-
 _DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
 
 
-def open_store() -> mlflow.MlflowClient:
-    """A client for the store, which is created if it is new and is never migrated."""
-    uri, file = mlflow.get_tracking_uri(), store_file()
+def open_store(create: bool = True) -> mlflow.MlflowClient:
+    """A client for the store, which is never migrated. Commands that only read leave a missing store missing."""
+    uri = mlflow.get_tracking_uri()
     logging.getLogger("mlflow.store.db.utils").setLevel(logging.WARNING)
     with store_errors():
-        if uri.startswith("http"):  # MLflow's own retries take minutes to give up
-            http_request(get_default_host_creds(uri), "/health", "GET", max_retries=1, timeout=15)
-        if file:
+        if is_server():
+            _refuse_unreachable(uri)
+        if (file := store_file()) and _is_new(file):
+            if not create:
+                raise _no_store()
             file.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{file}.lock") if file else nullcontext():  # two runs may create it at once
-            if file:
+            with FileLock(f"{file}.lock"):  # two runs may create it at once
                 _create(file)
-            if uri.startswith(_DATABASES):
-                _refuse_other_schema(uri)
+        if uri.startswith(_DATABASES):
+            _refuse_other_schema(uri, create)
+        # MLflow adds its default experiment to a store that lacks it, which only one process may do.
+        with FileLock(f"{file}.lock") if file and create else nullcontext():
             return mlflow.MlflowClient(uri)
+
+
+def is_server() -> bool:
+    return str(mlflow.get_tracking_uri()).startswith(("http://", "https://"))
 
 
 def store_file() -> Path | None:
@@ -65,16 +71,40 @@ def experiment_id(client: mlflow.MlflowClient) -> str:
 def store_errors() -> Iterator[None]:
     try:
         yield
-    except (MlflowException, sqlalchemy.exc.SQLAlchemyError, OSError) as error:
-        cause = str(error).splitlines()[0][:300]
+    except (MlflowException, sqlalchemy.exc.SQLAlchemyError, sqlite3.Error, OSError) as error:
+        cause = str(error).partition("\n")[0].replace(mlflow.get_tracking_uri(), shown_uri())[:300].rstrip(".")
         raise InputError(
             f"The MLflow store {shown_uri()} cannot be used: {cause}. Check MLFLOW_TRACKING_URI."
         ) from error
 
 
+def _no_store() -> InputError:
+    return InputError(
+        f"There is no MLflow store at {shown_uri()}. Go to the folder where the runs were launched, set "
+        "MLFLOW_TRACKING_URI, or make a first run with `speakerbench run`."
+    )
+
+
+def _is_new(file: Path) -> bool:
+    return not file.exists() or file.stat().st_size == 0
+
+
+def _refuse_unreachable(uri: str) -> None:
+    """MLflow's own retries take minutes to give up."""
+    try:
+        http_request(get_default_host_creds(uri), "/health", "GET", max_retries=1, timeout=15)
+    except MlflowException as error:
+        found = re.search(r"\[(?:Errno|WinError) -?\d+\] ([^'\"]+)|timed out|certificate verify failed", str(error))
+        cause = (found[1] or found[0]) if found else error.error_code
+        raise InputError(
+            f"The MLflow server {shown_uri()} does not answer ({cause}). "
+            "Start it, correct MLFLOW_TRACKING_URI, or unset that to use mlflow.db in the current folder."
+        ) from error
+
+
 def _create(file: Path) -> None:
     """A new store is built beside its place and then moved there, so that a killed run leaves no half-made one."""
-    if not file.exists() or file.stat().st_size == 0:
+    if _is_new(file):
         draft = file.with_name(f"{file.name}.new")
         draft.unlink(missing_ok=True)
         engine = sqlalchemy.create_engine(sqlalchemy.URL.create("sqlite", database=str(draft)))
@@ -84,11 +114,15 @@ def _create(file: Path) -> None:
         draft.replace(file)
 
 
-def _refuse_other_schema(uri: str) -> None:
+def _refuse_other_schema(uri: str, create: bool) -> None:
     """MLflow would migrate an older store in place, after which the MLflow that made it could not open it."""
     engine = sqlalchemy.create_engine(uri)
-    found = database._get_schema_version(engine)
+    found, tables = database._get_schema_version(engine), sqlalchemy.inspect(engine).get_table_names()
     engine.dispose()
+    if found is None and tables and store_file():
+        raise InputError(f"{shown_uri()} is not an MLflow store, and is left as it is. Check MLFLOW_TRACKING_URI.")
+    if found is None and not create:
+        raise _no_store()
     if found not in (None, database._get_latest_schema_revision()):
         raise InputError(
             f"The MLflow store {shown_uri()} was made by another version than MLflow {mlflow.__version__}, and is left "
