@@ -1,0 +1,27 @@
+"""`speakerbench report`."""
+
+import argparse
+from pathlib import Path
+
+from benchmark.tracking import LATEST, RUN_HELP
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", nargs="?", default=LATEST, metavar="RUN", help=f"{RUN_HELP} (default)")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in reports/runs")
+    parser.add_argument("--overwrite", action="store_true", help="replace an earlier report in --out")
+
+
+def main(options: argparse.Namespace) -> int:
+    from benchmark.analysis.identity import short_id
+    from benchmark.pipeline.output import default_folder
+    from benchmark.reporting.destination import delivering
+    from benchmark.reporting.report import write_report
+    from benchmark.tracking.lookup import find_run
+
+    results = find_run(options.run).results
+    out = options.out or default_folder(Path.cwd(), "report", short_id(results.record))
+    with delivering(out := out.expanduser().absolute(), options.overwrite) as draft:
+        write_report(results, draft)
+    print(f"Report: {out / 'report.html'}")
+    return 0

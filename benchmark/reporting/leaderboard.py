@@ -1,0 +1,172 @@
+"""The leaderboard as a page and as files. They are made to be shared, so they show no path of the machine."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from benchmark.analysis.identity import cell_name, group_key, run_title, short_id
+from benchmark.analysis.leaderboard import Board
+from benchmark.reporting.cells import interval, number
+from benchmark.reporting.document import Block, Bullets, Code, Column, Document, Marked, Paragraph, Section, Table, Text
+from benchmark.reporting.to_html import to_html
+from benchmark.reporting.to_markdown import to_markdown
+from benchmark.results import Results
+from benchmark.tables import write_table
+
+LEADERS = 10
+_FOLDERS = re.compile(r"""(?<![\w./:\\])(?:~|[A-Za-z]:)?[/\\](?:[^/\\,;=]+[/\\])+""")  # of an absolute path
+_AUDIT = {
+    "non-speech": "The pauses alone identify the speaker {}, so part of every score may come from the recording.",
+    "level": "Loudness alone identifies the speaker {}.",
+    "shuffled labels": "With shuffled enrolment labels a system is still right {}, which should not happen.",
+}
+
+
+def write_leaderboard(boards: list[Board], folder: Path, top: int | None = None) -> None:
+    """leaderboard.html, .md and .csv. With `top`, the pages leave the other systems to the CSV."""
+    subtitle = (
+        "Speaker identification accuracy (SIA) is the mean over speakers of the share of their trials that is right. "
+        "Systems are ranked together only where the protocol, the corpus and the trials are the same."
+    )
+    document = Document("speakerbench leaderboard", subtitle, sections(boards, top or LEADERS, whole=top is None))
+    (folder / "leaderboard.html").write_text(to_html(document), "utf-8")
+    (folder / "leaderboard.md").write_text(to_markdown(document), "utf-8")
+    write_table(pd.concat(map(_rows, boards), ignore_index=True), folder / "leaderboard.csv")
+
+
+def sections(boards: list[Board], top: int, whole: bool = False) -> list[Section]:
+    titles = [run_title(board.runs[0].record) for board in boards]
+    return [
+        _section(board, title if titles.count(title) == 1 else f"{title}, {_trials_name(board)}", top, whole)
+        for board, title in zip(boards, titles, strict=True)
+    ]
+
+
+def _trials_name(board: Board) -> str:
+    record = board.runs[0].record
+    noise = record["settings"]["channel_snr"]
+    return f"trials {group_key(record)[:6]}" + ("" if noise is None else f" (random channels, {noise:g} dB SNR)")
+
+
+def _rows(board: Board) -> pd.DataFrame:
+    record, table = board.runs[0].record, board.table
+    group = {
+        "protocol": record["protocol"]["name"],
+        "corpus": record["corpus"]["label"],
+        "speech": record["corpus"]["speech"],
+        "group": group_key(record),
+    }
+    shown = {name: table[name].str.replace(_FOLDERS, "", regex=True) for name in ("variant", "extra_data")}
+    return pd.DataFrame(group, table.index).join(table.assign(**shown))
+
+
+def _section(board: Board, title: str, top: int, whole: bool) -> Section:
+    record, rows = board.runs[0].record, _rows(board)
+    trials, key = record["trials"], group_key(record)
+    leaders = rows.loc[rows.index[:top].union(rows.index[rows["origin"] == "paper"][:1])]
+    cell = cell_name(**trials["primary"]) + (", over all environments" if len(trials["environments"]) > 1 else "")
+    extent = f"The first {top} of {len(rows):,} systems" if len(leaders) < len(rows) else "All systems"
+    extent += ", and the best published one" if len(leaders) > top else ""
+    notes = [
+        "Tied with the best: no other system is significantly better, allowing for the number compared. "
+        "cms is mean subtraction."
+    ]
+    blocks: list[Block] = [
+        *([Paragraph(record["cautions"][0], "caution")] if record["corpus"]["speech"] != "real" else []),
+        Paragraph(_verdict(rows), "lead"),
+        Paragraph(
+            f"{record['protocol']['summary'].rstrip('.')}. {len(record['gallery'])} speakers, so chance is "
+            f"{number(100 / len(record['gallery']))}%; {record['corpus']['n_clips']:,} clips; "
+            f"{trials['folds']} fold{'s' * (trials['folds'] > 1)} by {trials['split']}.".lstrip(". ")
+        ),
+        _table(leaders, f"leaders-{key}", f"{extent} ({cell})", notes, len(board.runs) > 1),
+        Bullets(_limits(board)),
+    ]
+    if whole and len(leaders) < len(rows):
+        everything = _table(rows, f"all-{key}", f"SIA ({cell})", notes, len(board.runs) > 1, sortable=True)
+        blocks.append(Section(f"All {len(rows):,} systems: {title}", [everything], folded=True))
+    return Section(title, [*blocks, Section(f"Design and sources: {title}", _sources(board), folded=True)])
+
+
+def _verdict(rows: pd.DataFrame) -> Text:
+    best, others = rows.iloc[0], int(rows["tied_with_best"].sum()) - 1
+    setting = "; ".join(filter(None, (f"cms {best['cms']}", best["variant"])))
+    figure = f"{number(best['sia'])}% SIA (95% interval {interval(best['ci_low'], best['ci_high'])})"
+    if len(rows) == 1:
+        return Code(best["system"]), f" ({setting}), the only system, has {figure}."
+    ties = {0: "It is significantly ahead of every other.", 1: "One other system is tied with it."}
+    return (
+        Code(best["system"]),
+        f" ({setting}) leads with {figure}. {ties.get(others, f'{others:,} other systems are tied with it.')}",
+    )
+
+
+def _table(rows: pd.DataFrame, name: str, title: str, notes: list[str], several: bool, sortable: bool = False) -> Table:
+    columns = {
+        Column("#", "number", 0): rows["rank"],
+        Column("system", "code"): rows["system"],
+        Column("cms"): rows["cms"],
+        Column("SIA %", "number"): [Marked(row.sia, strong=row.rank == 1) for row in rows.itertuples()],
+        Column("95% interval", "interval", muted=True): list(zip(rows["ci_low"], rows["ci_high"], strict=True)),
+        Column("tied"): rows["tied_with_best"].map({True: "yes", False: ""}),
+        Column("origin"): rows["origin"],
+    }
+    if (rows["variant"] != "").any():
+        columns[Column("differs by")] = rows["variant"]
+    if (rows["extra_data"] != "none").any():
+        columns[Column("also learnt from")] = rows["extra_data"].replace("none", "")
+    if several:
+        columns[Column("run", "code")] = rows["runs"].str.split().str[0]
+    return Table(name, title, list(columns), list(zip(*columns.values(), strict=True)), notes, sortable=sortable)
+
+
+def _limits(board: Board) -> list[str]:
+    """What the figures do not show."""
+    cautions = dict.fromkeys(caution for results in board.runs for caution in results.record["cautions"])
+    record = board.runs[0].record
+    limits = [*cautions][record["corpus"]["speech"] != "real" :] + _audit(board.runs[0])
+    for results in board.runs:
+        if failures := results.record["failures"]:
+            limits.append(f"Systems that failed in run {short_id(results.record)}, and are absent: {len(failures)}.")
+    if len(board.table) > 1:
+        limits.append("The leader was picked on these same trials, so its own figure is somewhat optimistic.")
+    return limits
+
+
+def _audit(results: Results) -> list[str]:
+    if "audit" not in results.tables:
+        return []
+    checks = results.audit[results.audit["duration"] == results.record["trials"]["primary"]["duration"]]
+    leaks = checks["ci_low"] > checks["chance"]
+    findings = [
+        _AUDIT[row.check].format(f"{number(row.sia)}% of the time, against {number(row.chance)}% by chance")
+        for row in checks[leaks].itertuples()
+    ]
+    clean = ", ".join(f"{row.check} {number(row.sia)}%" for row in checks[~leaks].itertuples())
+    return findings + ([f"Leakage checks that are not significantly above chance: {clean}."] if clean else [])
+
+
+def _sources(board: Board) -> list[Block]:
+    record = board.runs[0].record
+    corpus = record["corpus"]
+    runs = [
+        (
+            "Run ",
+            Code(short_id(each)),
+            f": {each['started'][:10]}, speakerbench {each['versions']['speakerbench']}, seed "
+            f"{each['settings']['seed']}, {len(each['systems']):,} systems.",
+        )
+        for each in (results.record for results in board.runs)
+    ]
+    facts = {"Protocol after": record["protocol"]["paper"]["citation"], "Corpus": corpus["citation"]}
+    facts["Licence"] = corpus["licence"]
+    return [
+        Bullets(
+            [
+                *(f"{label}: {text.rstrip('.')}." for label, text in facts.items() if text),
+                *(departure for departure in record["departures"] if departure not in record["cautions"]),
+                *runs,
+            ]
+        )
+    ]

@@ -1,0 +1,86 @@
+"""A store of finished runs that is made once, and MLflow servers on loopback."""
+
+import os
+import shutil
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+import benchmark
+from benchmark.cli import main
+from benchmark.tracking.server import HOST, free_port, serving
+from benchmark.tracking.store import open_store
+
+
+@pytest.fixture(scope="session")
+def history(tmp_path_factory, empty_store, corpus, root):
+    """Runs on one corpus, oldest first. `first`, `again` and `tweaked` are comparable. Do not change their files."""
+    home = tmp_path_factory.mktemp("history")
+    (home / "mlflow.db").write_bytes(empty_store)
+    protocol = yaml.safe_load((root / "protocols" / "emotional.yaml").read_text("utf-8"))
+    (home / "tweaked.yaml").write_text(
+        yaml.safe_dump(protocol | {"name": "emotional", "models": {"gmm": {"components": 1}}}), "utf-8"
+    )
+    options = {
+        "noisy": {"systems": "mfcc-gmm", "channel_snr": 0},
+        "smaller": {"systems": "mfcc-gmm", "speakers": 4},
+        "first": {"grid": "paper"},
+        "again": {"systems": "mfcc-gmm,lsf-gmm"},
+        "tweaked": {"systems": "mfcc-gmm", "protocol": home / "tweaked.yaml"},
+    }
+    common = {"corpus": corpus, "folds": 1, "jobs": 1, "progress": False, "cache_dir": home / "cache"}
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("MLFLOW_") and "TELEMETRY" not in name]:
+            patch.delenv(name)
+        patch.chdir(home)
+        runs = {name: benchmark.run(**common, **own, out=home / name) for name, own in options.items()}
+    return SimpleNamespace(home=home, **runs)
+
+
+@pytest.fixture
+def client(history, isolated):
+    """A client for a copy of that store, which is in the current folder and may be changed."""
+    shutil.copy(history.home / "mlflow.db", isolated)
+    return open_store()
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command, checks its exit status, and returns what it printed."""
+
+    def call(*arguments, status=0):
+        capsys.readouterr()
+        ended = main([str(argument) for argument in arguments])
+        printed = "".join(capsys.readouterr())
+        assert ended == status, printed
+        return printed
+
+    return call
+
+
+@pytest.fixture
+def server(store, monkeypatch):
+    """The address of a server with an empty store, which keeps artifacts itself and is the tracking URI."""
+    port = free_port(0)
+    with serving(f"sqlite:///{store}", port):
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://{HOST}:{port}")
+        monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "remote")
+        yield f"http://{HOST}:{port}"
+
+
+@pytest.fixture(scope="session")
+def id_of():
+    return lambda results: results.record["mlflow"]["run_id"]
+
+
+@pytest.fixture(scope="session")
+def children():
+    """A parent's children, by (system, cms)."""
+
+    def find(client, parent):
+        experiment = client.get_run(parent).info.experiment_id
+        runs = client.search_runs([experiment], f"tags.`mlflow.parentRunId` = '{parent}'")
+        return {(run.data.params["system"], run.data.params["cms"]): run for run in runs}
+
+    return find

@@ -1,0 +1,104 @@
+import copy
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from benchmark.analysis.leaderboard import make_boards
+from benchmark.tables import read_table
+
+ODD = ["<script>", "=1+1", "a|b", "[red]", "50%_x"]
+
+
+def rerun(results, run_id, **tables):
+    record = copy.deepcopy(results.record)
+    record["mlflow"]["run_id"] = run_id
+    return replace(results, record=record, tables={**results.tables, **tables})
+
+
+def test_one_run_is_ranked_as_in_its_own_table(history):
+    [board] = make_boards([history.first, history.first])
+    pd.testing.assert_frame_equal(board.table[history.first.ranking.columns], history.first.ranking, atol=1e-4)
+
+
+def test_only_comparable_runs_are_ranked_together(client, history, id_of, cli, isolated):
+    cli("leaderboard", "--out", "board")
+    table = read_table(isolated / "board" / "leaderboard.csv")
+    groups = [group for _, group in table.groupby("group", sort=False)]
+    assert [len(group) for group in groups] == [len(history.first.ranking) + 1, 1, 1]
+    assert all(group["sia"].is_monotonic_decreasing and group["tied_with_best"].iloc[0] for group in groups)
+
+    cms = history.again.ranking["cms"][0]
+    both = groups[0].query(f"system == 'mfcc-gmm' and cms == '{cms}'").set_index("variant")["runs"]
+    assert {variant: set(runs.split()) for variant, runs in both.items()} == {
+        "gmm.components = 16": {id_of(history.first)[:8], id_of(history.again)[:8]},
+        "gmm.components = 1": {id_of(history.tweaked)[:8]},
+    }
+    page = (isolated / "board" / "leaderboard.md").read_text("utf-8")
+    assert "random channels, 0 dB SNR" in page
+    assert "chance is 25.0%" in page
+    assert "shuffled" in page
+
+
+def test_namesakes_are_told_apart_by_seed_or_else_by_run(history):
+    primary = history.noisy.primary
+    seeded, changed = (rerun(history.noisy, digit * 32, primary=primary.assign(sia=float(digit))) for digit in "12")
+    seeded.record["settings"]["seed"] = 7
+    [board] = make_boards([history.noisy, seeded, changed])
+    assert {"seed = 7", "seed = 0, run 22222222"} < set(board.table["variant"])
+    assert board.table["variant"].is_unique
+
+
+def test_unfinished_and_deleted_runs_are_left_out(client, history, id_of, cli):
+    client.delete_run(id_of(history.noisy))
+    client.update_run(id_of(history.tweaked), status="RUNNING")
+    printed = cli("leaderboard", "--protocol", "Emotional", "--corpus", "voices", "--top", 50)
+    assert "random channels" not in printed
+    assert "components" not in printed
+    assert "lsf-gmm" in printed
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [("--protocol=emotinal", "Did you mean 'emotional'"), ("--corpus=%' OR '", "from: voices"), ("--top=0", "from 1")],
+)
+def test_bad_options(client, cli, option, message):
+    assert message in cli("leaderboard", option, status=2)
+
+
+def test_an_empty_store(store, cli):
+    assert "has no finished run" in cli("leaderboard", status=2)
+
+
+def test_files_are_replaced_only_when_asked(history, cli, isolated):
+    cli("leaderboard", history.first.folder, "--out", "board")
+    before = (file := isolated / "board" / "leaderboard.csv").read_bytes()
+    assert "--overwrite" in cli("leaderboard", history.again.folder, "--out", "board", status=2)
+    assert file.read_bytes() == before
+    cli("leaderboard", history.again.folder, "--out", "board", "--overwrite")
+    assert len(read_table(file)) == 2
+
+
+def test_odd_names_stay_text_and_no_path_shows(history, cli, isolated):
+    names = dict(zip(history.first.ranking["system"].unique(), ODD, strict=False))
+    tables = {name: history.first.tables[name].replace({"system": names}) for name in ("ranking", "primary")}
+    tables["ranking"]["extra_data"] = f"the encoder {isolated}/my models/tiny"
+    odd = rerun(history.first, "1e234567" * 4, **tables)
+    odd.record["corpus"] |= {"label": "[red]<script>a|b"}
+    for system in odd.record["systems"]:
+        system["system"] = names.get(system["system"], system["system"])
+    (isolated / "odd").mkdir()
+    odd.save(isolated / "odd")
+
+    printed = cli("leaderboard", "odd", "--out", "board", "--top", 50)
+    html, markdown, csv = ((isolated / f"board/leaderboard.{end}").read_text("utf-8") for end in ("html", "md", "csv"))
+    assert all(name in printed for name in [*ODD, "on [red]<script>a|b"])
+    assert "<script>a|b" not in html
+    assert "<code>&lt;script&gt;</code>" in html
+    assert "<script>" not in markdown
+    assert len({line.replace("\\|", "").count("|") for line in markdown.splitlines() if line.startswith("|")}) == 1
+    assert ",'=1+1," in csv
+    assert set(ODD) <= set(read_table(isolated / "board" / "leaderboard.csv")["system"])
+    for text in (html, markdown, csv):
+        assert "the encoder tiny" in text
+        assert str(isolated.parent) not in text
