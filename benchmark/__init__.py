@@ -10,6 +10,8 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "run": "pipeline.runner",
+    "enrol": "gallery.enrolment",
+    "Gallery": "gallery.gallery",
     "Results": "results",
     "InputError": "errors",
     "RunFailed": "errors",

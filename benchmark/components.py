@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import inspect
+import json
 import re
 import sys
 from collections.abc import Mapping
@@ -33,7 +34,7 @@ class Component:
     target: str  # module:Class or file.py:Class
     tier: catalogue.Tier
     summary: str
-    settings: tuple[tuple[str, Any], ...] = ()  # parameters that differ from the defaults
+    settings: str = "{}"  # JSON of the parameters that differ from the defaults
     plugin: bool = False
 
     @property
@@ -71,7 +72,7 @@ def _gather(kind: Kind, built_in: Mapping[str, catalogue.Entry], definitions: De
     for name in [*sorted(installed), *(name for name in definitions if name not in installed)]:
         settings = dict(definitions.get(name, {}))
         use = settings.pop("use", installed.get(name))
-        frozen = tuple((key, tuple(value) if isinstance(value, list) else value) for key, value in settings.items())
+        frozen = json.dumps(settings)
         if use is None:
             if name not in found:
                 raise InputError(f"{unknown(kind, name, found)} For a plug-in, add `use: file.py:ClassName`.")
@@ -113,7 +114,7 @@ def _load(kind: Kind, target: str) -> Any:
 
 @cache
 def _build(component: Component) -> Any:
-    made, settings = _load(component.kind, component.target), dict(component.settings)
+    made, settings = _load(component.kind, component.target), json.loads(component.settings)
     names = [field.name for field in fields(made)]
     for name in settings.keys() - names:
         raise unknown(f"parameter of the {component.kind} {component.name}:", name, names)

@@ -145,7 +145,7 @@ class _Cluster:
         keys = [f"speakerbench-{uuid.uuid4().hex}" for _ in tasks]
         futures = self._client.map(_call_task, list(map(pickle.dumps, tasks)), key=keys, shared=made) if tasks else []
         order = {key: index for index, key in enumerate(keys)}
-        return ((order[future.key], future.result()) for future in distributed.as_completed(futures))
+        return ((order[future.key], future.result()) for future in distributed.as_completed(futures, self._client.loop))
 
 
 def _call_task(task: bytes, shared: Any) -> Any:

@@ -43,14 +43,16 @@ def claims_table(run: Evaluation, scatters: Scatters, speech: str) -> pd.DataFra
         for cms in settings
         for claim in protocol.claims
     ]
-    table = pd.DataFrame(rows, columns=[*_COLUMNS, "n_speakers"]).astype({"verdict": object, "reason": object})
+    table = pd.DataFrame(rows, columns=[*_COLUMNS, "n_speakers"]).astype(
+        dict.fromkeys(("verdict", "reason", "unit"), object)
+    )
     tested = table["verdict"].isna()
     table["p_adjusted"] = table[tested].groupby("cms")["p_value"].transform(holm).astype(float)
     sure = np.where(table["difference"].astype(float) > 0, "supported", "contradicted")
     verdicts = np.where(table["p_adjusted"] < ALPHA, sure, "inconclusive")
     table.loc[tested, "verdict"] = NOT_TESTABLE if speech in _UNREAL else verdicts[tested]
     table.loc[tested, "reason"] = _UNREAL.get(speech, "")
-    return table
+    return table.fillna({"unit": ""})
 
 
 def _measure(run: Evaluation, scatters: Scatters, claim: Claim, cms: bool) -> dict[str, object]:
@@ -71,6 +73,8 @@ def _measure(run: Evaluation, scatters: Scatters, claim: Claim, cms: bool) -> di
 
 def _per_speaker(run: Evaluation, scatters: Scatters, side: Side, cms: bool) -> Floats:
     if side.feature:
+        if cms:
+            raise _Missing(NOT_TESTED, "Mean subtraction leaves all speakers the same mean, so J1 and J2 are zero.")
         if (scatter := scatters.get((side.feature, cms))) is None:
             raise _Missing(NOT_TESTED, "The separability study did not run.")
         values, tested = np.full(len(run.sexes), np.nan), ~np.isnan(scatter["means"][:, 0])

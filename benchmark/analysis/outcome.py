@@ -31,13 +31,13 @@ def gallery_eer(scores: Floats, truth: Ints) -> float:
 
 def equal_error(targets: Floats, impostors: Floats) -> tuple[float, float]:
     """The rate in per cent at which false rejections equal false acceptances, and the least score accepted there."""
-    thresholds = np.append(np.unique(targets), np.inf)
+    thresholds = np.unique([targets, np.nextafter(targets, np.inf)])
     rejected = np.searchsorted(np.sort(targets), thresholds) / len(targets)
     accepted = 1 - np.searchsorted(np.sort(impostors), thresholds) / len(impostors)
-    after = int(np.argmax(rejected >= accepted))
+    after = int(np.argmax(rejected >= accepted))  # at the last threshold, all are rejected
     pair = [max(after - 1, 0), after]
     rate = np.interp(0, (rejected - accepted)[pair], rejected[pair])
-    return 100 * float(rate), float(thresholds[min(after, len(thresholds) - 2)])
+    return 100 * float(rate), float(thresholds[after])
 
 
 def in_smaller_gallery(ranks: Ints, n_speakers: int, size: int) -> Floats:

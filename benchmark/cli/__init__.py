@@ -28,7 +28,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0, 1 where a system failed, 2 for bad input."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    arguments = [*(sys.argv[1:] if arguments is None else arguments)]
     parser = argparse.ArgumentParser(
         "speakerbench",
         description="A benchmark for speaker identification on emotional and whispered speech.",

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmark.arrays import Floats
 from benchmark.features.base import Feature, Signal
-from benchmark.features.mfcc import Mfcc
+from benchmark.features.lfcc import Lfcc
 
 _GUARD_SECONDS = 0.05  # next to speech, a pause still holds its onset or decay
 
@@ -22,7 +22,7 @@ class NonSpeech(Feature):
         near_speech = np.convolve(signal.speech, np.ones(2 * guard + 1))[guard : guard + signal.n_frames] > 0
         pauses = np.flatnonzero(~near_speech) if not near_speech.all() else np.argmin(signal.levels, keepdims=True)
         place = np.maximum(np.cumsum(signal.speech) - 1, 0) / signal.speech.sum()
-        return Mfcc().extract(signal)[pauses[(place * len(pauses)).astype(int)]]
+        return Lfcc().extract(signal)[pauses[(place * len(pauses)).astype(int)]]
 
 
 @dataclass(frozen=True)

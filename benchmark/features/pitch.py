@@ -30,22 +30,26 @@ def track_pitch(signal: Signal) -> Floats:
 @kernel
 def _yin(samples: Floats, starts: np.ndarray, shortest: int, longest: int) -> Floats:
     pitch = np.zeros(len(starts), np.float32)
-    raw, normalised = np.zeros(longest + 1, np.float32), np.ones(longest + 1, np.float32)
+    raw, means = np.zeros(longest + 1, np.float32), np.zeros(longest + 1, np.float32)
+    periods, depths = np.empty(longest), np.empty(longest)
     for t in range(len(starts)):
-        frame, running, deepest = samples[starts[t] :], np.float32(0), np.float32(1)
+        frame, running = samples[starts[t] :], np.float32(0)
         for lag in range(1, longest + 1):
             delayed, total = frame[lag:], np.float32(0)
             for n in range(_WINDOW):
                 total += (frame[n] - delayed[n]) * (frame[n] - delayed[n])
             running += total
-            raw[lag], normalised[lag] = total, total * np.float32(lag) / running if running > 1e-12 else 1
-            if shortest <= lag < longest:
-                deepest = min(deepest, normalised[lag])
-        for lag in range(shortest, longest):
-            if normalised[lag] < min(deepest + _DIP, _VOICED) and normalised[lag] <= normalised[lag + 1]:
-                bend = raw[lag - 1] - 2 * raw[lag] + raw[lag + 1]
-                shift = (raw[lag - 1] - raw[lag + 1]) / (2 * bend) if bend > 0 else 0.0
-                pitch[t] = _RATE / (lag + min(max(shift, -1.0), 1.0))
+            raw[lag], means[lag] = total, running / np.float32(lag)
+        dips, deepest = 0, 1.0
+        for lag in range(shortest, longest):  # a parabola finds each dip's bottom between the samples
+            if raw[lag - 1] > raw[lag] <= raw[lag + 1] and means[lag] > 1e-14:
+                fall = raw[lag - 1] - raw[lag + 1]
+                shift = fall / (2 * (raw[lag - 1] - 2 * raw[lag] + raw[lag + 1]))
+                periods[dips], depths[dips] = lag + shift, (raw[lag] - fall * shift / 4) / means[lag]
+                dips, deepest = dips + 1, min(deepest, depths[dips])
+        for dip in range(dips):
+            if depths[dip] < min(deepest + _DIP, _VOICED):
+                pitch[t] = _RATE / periods[dip]
                 break
     return pitch
 

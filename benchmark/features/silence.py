@@ -10,6 +10,7 @@ FLOOR_QUANTILE, PEAK_QUANTILE = 0.10, 0.95
 RISE = 0.2  # the threshold's place between the clip's floor and its peak, in dB
 MAX_DEPTH_DB = 40.0  # what lies this far below the peak is never speech
 MIN_DEPTH_DB = 6.0  # what lies this near to the peak always is
+_NOTHING_DB = 10 * np.log10(POWER_FLOOR) + 1
 
 
 def frame_levels(samples: Floats, grid: Grid) -> Floats:
@@ -20,7 +21,7 @@ def frame_levels(samples: Floats, grid: Grid) -> Floats:
 
 def speech_mask(levels: Floats) -> Bools:
     """(frames,) which frames are speech; at least one is. Digital silence, such as padding, moves no threshold."""
-    audible = np.sort(levels[levels >= levels.max() - 2 * MAX_DEPTH_DB])
+    audible = np.sort(levels[levels >= np.clip(levels.max() - 2 * MAX_DEPTH_DB, _NOTHING_DB, levels.max())])
     floor, peak = (audible[round(quantile * (len(audible) - 1))] for quantile in (FLOOR_QUANTILE, PEAK_QUANTILE))
     return levels >= peak - min(max((1 - RISE) * (peak - floor), MIN_DEPTH_DB), MAX_DEPTH_DB)
 

@@ -47,8 +47,8 @@ def clip_spectrum(samples: Floats, rate: int) -> tuple[np.ndarray, int]:
 def frame_means(a: np.ndarray, b: np.ndarray, size: int, grid: Grid, n_frames: int) -> Floats:
     """(frames, bands): the mean in each frame of Re(a · conj b), for (bands, samples) signals that span `size`."""
     step = a.shape[1] / size
-    products = _real_products(a.view(np.float32), b.view(np.float32))
-    return _integrate(products, 0.5 - 0.5 * step, grid.hop * step, grid.length * step, n_frames)
+    parts = a.view(np.float32), b.view(np.float32)
+    return _integrate(*parts, 0.5 - 0.5 * step, grid.hop * step, grid.length * step, n_frames)
 
 
 @kernel
@@ -62,23 +62,17 @@ def _slices(spectrum: np.ndarray, firsts: Ints, gains: Floats) -> np.ndarray:
 
 
 @kernel
-def _real_products(a: Floats, b: Floats) -> Floats:
-    """(samples, bands) from two (bands, 2 · samples) arrays of real and imaginary parts."""
-    out = np.empty((a.shape[1] // 2, len(a)), np.float32)
-    for m in range(len(out)):
-        for band in range(len(a)):
-            out[m, band] = a[band, 2 * m] * b[band, 2 * m] + a[band, 2 * m + 1] * b[band, 2 * m + 1]
-    return out
-
-
-@kernel
-def _integrate(values: Floats, offset: float, hop: float, length: float, n_frames: int) -> Floats:
-    """Means over frames that begin and end between samples; sample m stands for the stretch from m to m + 1."""
-    out = np.zeros((n_frames, values.shape[1]), np.float32)
+def _integrate(a: Floats, b: Floats, offset: float, hop: float, length: float, n_frames: int) -> Floats:
+    """Frames begin and end between samples. Sample m, two numbers in a row, stands for the stretch from m to m + 1."""
+    out = np.empty((n_frames, len(a)), np.float32)
     for t in range(n_frames):
-        start, row = offset + t * hop, out[t]
-        for m in range(max(int(start), 0), min(int(start + length) + 1, len(values))):
-            share = np.float32((min(m + 1, start + length) - max(m, start)) / length)
-            for band in range(len(row)):
-                row[band] += share * values[m, band]
+        start = max(offset + t * hop, 0.0)
+        first, last = int(start), int(start + length)
+        before, beyond = np.float32(start - first), np.float32(last + 1 - start - length)
+        for band in range(len(a)):
+            x, y, total = a[band, 2 * first : 2 * last + 2], b[band, 2 * first : 2 * last + 2], np.float32(0)
+            for n in range(len(x)):
+                total += x[n] * y[n]
+            total -= before * (x[0] * y[0] + x[1] * y[1]) + beyond * (x[-2] * y[-2] + x[-1] * y[-1])
+            out[t, band] = total / length
     return out

@@ -1,10 +1,19 @@
 """The rules that combine classifiers (Jawarkar et al., eq. 10–13; Shahin, eq. 1). None sees a label."""
 
+from collections.abc import Callable
+from functools import reduce
+
 import numpy as np
 
 from benchmark.arrays import Floats, Ints
+from benchmark.protocol.systems import ALPHA, Blend, Table
 
 NONE = -1
+
+
+def blend(member: Blend, scores_of: Callable[[Table], Floats]) -> Floats:
+    """(trials, speakers) the fixed weighted sum of raw scores that makes one classifier."""
+    return reduce(np.add, (weight * scores_of(table) for table, weight in member))
 
 
 def log_posteriors(scores: Floats) -> Floats:
@@ -15,7 +24,7 @@ def log_posteriors(scores: Floats) -> Floats:
 
 def evidence(rule: str, scores: Floats) -> Floats:
     """What `rule` weighs of one classifier's (trials, speakers) scores: posteriors (eq. 11), or for α the scores."""
-    return scores if rule == "alpha" else np.exp(np.maximum(log_posteriors(scores), -60))
+    return scores if rule == ALPHA else np.exp(np.maximum(log_posteriors(scores), -60))
 
 
 def settled(rule: str, members: Floats) -> Ints:

@@ -99,3 +99,15 @@ def as_state(learnt: Arrays) -> Arrays:
     if objects := [name for name, values in state.items() if values.dtype.hasobject]:
         raise TypeError(f"a model must return arrays of numbers, and {objects[0]!r} holds objects")
     return state
+
+
+def as_scores(scores: Floats, n_trials: int, n_speakers: int) -> Floats:
+    """What `score` returned, checked to be a score table's rows."""
+    scores = np.asarray(scores, np.float32)
+    if scores.shape != (n_trials, n_speakers):
+        raise ValueError(
+            f"score gave the shape {scores.shape}, where ({n_trials} trials, {n_speakers} speakers) belongs"
+        )
+    if not np.isfinite(scores).all():
+        raise ValueError("score gave NaN or infinity")
+    return scores

@@ -5,6 +5,7 @@ import numpy as np
 from benchmark.arrays import Floats, Ints, kernel
 
 _ROUNDS = 10
+_CANDIDATES = 4  # drawn for each first centre, of which the one that leaves the least error is kept
 _MAX_FRAMES = 4_096  # that place the centres; all frames are then assigned to them
 
 
@@ -13,7 +14,7 @@ def cluster(frames: Floats, count: int, rng: np.random.Generator) -> Ints:
     if len(frames) == 0:
         return np.zeros(0, np.int32)
     sample = np.ascontiguousarray(frames[:: -(-len(frames) // _MAX_FRAMES)])
-    centres = _place_centres(sample, np.ascontiguousarray(sample.T), rng.random(count))
+    centres = _place_centres(sample, np.ascontiguousarray(sample.T), rng.random((count, _CANDIDATES)))
     return _nearest(np.ascontiguousarray(frames.T), centres)[0]
 
 
@@ -37,15 +38,20 @@ def _place_centres(frames: Floats, columns: Floats, draws: Floats) -> Floats:
     centres = np.empty((len(draws), dimensions), np.float32)
     odds = np.ones(n_frames, np.float32)
     for k in range(len(draws)):
-        target, pick = draws[k] * odds.sum(), 0
-        while pick < n_frames - 1 and target >= odds[pick]:
-            target -= odds[pick]
-            pick += 1
-        for d in range(dimensions):
-            centres[k, d] = frames[pick, d]
-        distances = _nearest(columns, centres[k : k + 1])[1]
-        for t in range(n_frames):
-            odds[t] = distances[t] if k == 0 else min(odds[t], distances[t])
+        total, least, kept = odds.sum(), np.inf, odds
+        for draw in draws[k]:
+            target, pick = draw * total, 0
+            while pick < n_frames - 1 and target >= odds[pick]:
+                target -= odds[pick]
+                pick += 1
+            distances = _nearest(columns, frames[pick : pick + 1])[1]
+            for t in range(n_frames if k else 0):
+                distances[t] = odds[t] if odds[t] < distances[t] else distances[t]
+            if distances.sum() < least:
+                least, kept = distances.sum(), distances
+                for d in range(dimensions):
+                    centres[k, d] = frames[pick, d]
+        odds = kept
     for _ in range(_ROUNDS):
         moments = label_moments(frames, _nearest(columns, centres)[0], len(draws))
         for k in range(len(draws)):

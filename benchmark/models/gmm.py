@@ -22,6 +22,10 @@ class Gmm(Model):
 
     separable = True
 
+    def __post_init__(self) -> None:
+        if self.components < 1 or self.variance_floor <= 0:
+            raise ValueError("components and variance_floor must be positive")
+
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
         return stack(self.train(speech.frames, seed)._asdict() for speech in enrolment)
 

@@ -21,6 +21,7 @@ from benchmark.models.emissions import (
 )
 from benchmark.models.recursions import Chains, forward_backward
 
+_MAX_STATES = 64  # Viterbi keeps states in single bytes
 _SPEAKERS_AT_ONCE = 64
 _VALUES_AT_ONCE = 1 << 24  # frames · states · speakers
 
@@ -44,6 +45,10 @@ class Hmm(Model):
     variance_floor: float = 0.01  # as a share of the speaker's variance in that dimension
 
     separable = True
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.states <= _MAX_STATES or self.components < 1 or self.variance_floor <= 0:
+            raise ValueError(f"states must be from 1 to {_MAX_STATES}, and components and variance_floor positive")
 
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
         return stack(self.train(speech, seed).arrays() for speech in enrolment)

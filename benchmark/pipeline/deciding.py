@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import numpy as np
 from benchmark.analysis.outcome import summarise
 from benchmark.arrays import Arrays, Floats
 from benchmark.digests import code_digest
-from benchmark.fusion.rules import NONE, combine, evidence, log_posteriors, settled
+from benchmark.fusion.rules import NONE, blend, combine, evidence, log_posteriors, settled
 from benchmark.fusion.tuning import accuracy_of_weights, cross_fit, simplex
 from benchmark.pipeline.scoring import score_steps, score_table, table_key
 from benchmark.pipeline.work import Step, Work
@@ -66,7 +67,7 @@ class Decide(_OnScores):
     def compute(self, work: Work) -> Arrays:
         system, truth, primary = self.system, work.trials.speaker, work.primary
         if not system.rule:
-            return summarise(log_posteriors(_blended(work, system.members[0])), truth, primary)
+            return summarise(log_posteriors(blend(system.members[0], partial(score_table, work))), truth, primary)
         members, weights, shares = self.members(work), np.array(system.weights), work.trials.shares(primary)[primary]
         ranked = members[:, primary]
         extras = {"undecided": np.array(shares @ (settled(system.rule, ranked) == NONE))}
@@ -134,14 +135,9 @@ class Scatter(Step):
         return {"means": means, "covariances": covariances}
 
 
-def _blended(work: Work, blend: Blend) -> Floats:
-    (first, weight), *others = blend
-    return sum((weight * score_table(work, table) for table, weight in others), weight * score_table(work, first))
-
-
-def _evidence(work: Work, blend: Blend, rule: str) -> Floats:
-    key = (rule == ALPHA, *((table_key(work, table), weight) for table, weight in blend))
-    values = _remembered.pop(key) if key in _remembered else evidence(rule, _blended(work, blend))
+def _evidence(work: Work, member: Blend, rule: str) -> Floats:
+    key = (rule == ALPHA, *((table_key(work, table), weight) for table, weight in member))
+    values = _remembered.pop(key) if key in _remembered else evidence(rule, blend(member, partial(score_table, work)))
     _remembered[key] = values
     while sum(kept.nbytes for kept in _remembered.values()) > _REMEMBERED_BYTES:
         del _remembered[next(iter(_remembered))]

@@ -45,7 +45,7 @@ def departures(plan: Plan, survey: Survey, run: Evaluation, splits: pd.DataFrame
     changed = [
         c.name
         for c in (*plan.components.features.values(), *plan.components.models.values())
-        if c.settings and c.tier == "grid" and not c.plugin
+        if c.settings != "{}" and c.tier == "grid" and not c.plugin
     ]
     sentences_known = (folds.clips["text"] != "").all()
     statements = {

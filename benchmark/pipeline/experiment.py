@@ -14,13 +14,13 @@ from benchmark.pipeline.deciding import Decide, Scatter, Surface
 from benchmark.pipeline.exchange import read_scores
 from benchmark.pipeline.listings import decisions_table, splits_table
 from benchmark.pipeline.plan import Plan
-from benchmark.pipeline.preparation import prepare, streams_of
+from benchmark.pipeline.preparation import prepare
 from benchmark.pipeline.record import extra_data, make_record
 from benchmark.pipeline.schedule import run_steps
 from benchmark.pipeline.survey import survey
 from benchmark.pipeline.work import Step
 from benchmark.pipeline.workshop import Workshop
-from benchmark.protocol.systems import ALPHA, System
+from benchmark.protocol.systems import ALPHA, System, inputs_of
 from benchmark.results import CONTRACT_TABLES, Results
 
 
@@ -33,7 +33,9 @@ def run_experiment(plan: Plan, workshop: Workshop) -> Results:
     work = replace(work, imported={name: read_scores(path, work) for name, path in plan.score_files.items()})
     cells = Cells(work.trials, plan.protocol)
 
-    causes = {s: next((broken[name] for name in streams_of(plan, s.tables) if name in broken), "") for s in systems}
+    causes = {
+        s: next((broken[name] for name in inputs_of(s.tables, plan.components) if name in broken), "") for s in systems
+    }
     sound = [system for system in systems if not causes[system]]
     with workshop.timed("systems"):
         steps = run_steps(

@@ -17,7 +17,7 @@ from benchmark.protocol.design import Design, lay_out
 from benchmark.protocol.grid import audit_systems, select_systems
 from benchmark.protocol.loading import ProtocolFile, read_protocol
 from benchmark.protocol.schema import Protocol
-from benchmark.protocol.systems import IMPORTED, System, imported_system, parse_system
+from benchmark.protocol.systems import IMPORTED, System, imported_system, inputs_of, parse_system
 from benchmark.settings import AUTO, PROTOCOL_NAMES, Settings
 
 ALL = "all"
@@ -118,7 +118,7 @@ def make_plan(settings: Settings) -> Plan:
     _check_names(protocol, components)
 
     tables = {table for system in (*systems, *audit.values()) for table in system.tables}
-    for stream in {stream for table in tables for stream in table.streams} | set(protocol.features):
+    for stream in {*inputs_of(tables, components), *protocol.features}:
         _ = components.features[stream].key  # a plug-in that does not load, or a wrong parameter, stops here
     learners = [components.models[name].instance for name in {table.model for table in tables} | set(protocol.models)]
     if clash := sorted({system.name for system in systems} & {name.lower() for name in score_files}):

@@ -11,10 +11,10 @@ from benchmark.features.framing import Grid
 from benchmark.pipeline.front_end import TIMES, FrontEnd, Recordings
 from benchmark.pipeline.plan import Plan
 from benchmark.pipeline.survey import Survey
-from benchmark.pipeline.work import PROSODY, Work
+from benchmark.pipeline.work import Work
 from benchmark.pipeline.workshop import Workshop
 from benchmark.protocol.splits import make_splits
-from benchmark.protocol.systems import IMPORTED, Table
+from benchmark.protocol.systems import IMPORTED, Table, inputs_of
 from benchmark.protocol.trials import Axes, Selection, make_trials
 
 
@@ -26,10 +26,8 @@ def prepare(plan: Plan, survey: Survey, tables: Iterable[Table], workshop: Works
     gallery, background = by_speaker(folds.clips), by_speaker(survey.background)
 
     tables = [table for table in tables if table.model != IMPORTED]
-    features = streams_of(plan, tables)
-    taught = streams_of(
-        plan, [table for table in tables if plan.components.models[table.model].instance.uses_background]
-    )
+    learners = [table for table in tables if plan.components.models[table.model].instance.uses_background]
+    features, taught = inputs_of(tables, plan.components), inputs_of(learners, plan.components)
     requests = [(speaker, [TIMES, *features], False) for speaker in gallery]
     requests += [(speaker, features, True) for speaker in gallery if settings.channel_snr is not None]
     requests += [(speaker, [TIMES, *taught], False) for speaker in background]
@@ -66,15 +64,6 @@ def by_speaker(clips: pd.DataFrame) -> list[Recordings]:
     return [
         Recordings(*(tuple(own[name].tolist()) for name in columns)) for _, own in clips.groupby("speaker", sort=False)
     ]
-
-
-def streams_of(plan: Plan, tables: Iterable[Table]) -> list[str]:
-    """The features that must be extracted for `tables`."""
-    streams = []
-    for table in tables:
-        if table.model != IMPORTED:
-            streams += table.streams + [PROSODY] * plan.components.models[table.model].instance.uses_prosody
-    return list(dict.fromkeys(streams))
 
 
 def extract(front: FrontEnd, requests: list[tuple[Recordings, list[str], bool]], workshop: Workshop) -> dict[str, str]:

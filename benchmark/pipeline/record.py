@@ -15,10 +15,9 @@ from benchmark.corpora.cards import cards
 from benchmark.digests import code_digest, digest
 from benchmark.pipeline.departures import cautions, departures
 from benchmark.pipeline.plan import Plan
-from benchmark.pipeline.preparation import streams_of
 from benchmark.pipeline.survey import Survey
 from benchmark.pipeline.work import Work
-from benchmark.protocol.systems import IMPORTED, System
+from benchmark.protocol.systems import IMPORTED, System, inputs_of
 from benchmark.resources import PACKAGE
 
 _LIBRARIES = ("mlflow", "optuna", "numpy", "scipy", "numba", "pandas", "scikit-learn", "hmmlearn", "statsmodels")
@@ -89,7 +88,7 @@ def extra_data(plan: Plan, work: Work, system: System) -> str:
         return "unknown: scored by another toolkit"
     sources = [
         getattr(plan.components.features[stream].instance, "provenance", "")
-        for stream in streams_of(plan, system.tables)
+        for stream in inputs_of(system.tables, plan.components)
     ]
     if work.background and any(plan.components.models[table.model].instance.uses_background for table in system.tables):
         other = plan.background_corpus
@@ -104,7 +103,7 @@ def extra_data(plan: Plan, work: Work, system: System) -> str:
 
 def _system(plan: Plan, work: Work, system: System) -> dict[str, Any]:
     components, tables = plan.components, [table for table in system.tables if table.model != IMPORTED]
-    parts = [components.features[name] for name in streams_of(plan, tables)] + [
+    parts = [components.features[name] for name in inputs_of(tables, plan.components)] + [
         components.models[table.model] for table in tables
     ]
     return {

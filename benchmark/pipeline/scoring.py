@@ -10,7 +10,7 @@ import numpy as np
 from benchmark.arrays import Arrays, Floats
 from benchmark.digests import code_digest, digest
 from benchmark.features.pca import fit_projection
-from benchmark.models.base import Model, as_state
+from benchmark.models.base import Model, as_scores, as_state
 from benchmark.pipeline import work as work_module
 from benchmark.pipeline.work import Step, Work
 from benchmark.protocol.systems import IMPORTED, Table
@@ -68,8 +68,8 @@ class Fit(Step):
     kind, label = "models", "Training"
 
     def prior(self, work: Work) -> Step | None:
-        if self.table.model == "sphmm":
-            return Fit(self.table._replace(model="hmm"), self.split, self.speakers)
+        if self.table.base:
+            return Fit(self.table.base, self.split, self.speakers)
         learns = work.background and _model(work, self.table).uses_background
         return Learn(self.table, _projection(self.table, self.split)) if learns else None
 
@@ -124,19 +124,8 @@ class Score(Step):
                 speech = work.speech(
                     self.table, work.gallery[speaker], work.splits[self.split].test[speaker], True, projection
                 )
-                rows.append(checked_scores(model.score(state, speech, spans), len(spans), len(work.gallery)))
+                rows.append(as_scores(model.score(state, speech, spans), len(spans), len(work.gallery)))
         return {"scores": np.concatenate(rows)}
-
-
-def checked_scores(scores: Floats, n_trials: int, n_speakers: int) -> Floats:
-    scores = np.asarray(scores, np.float32)
-    if scores.shape != (n_trials, n_speakers):
-        raise ValueError(
-            f"score gave the shape {scores.shape}, where ({n_trials} trials, {n_speakers} speakers) belongs"
-        )
-    if not np.isfinite(scores).all():
-        raise ValueError("score gave NaN or infinity")
-    return scores
 
 
 def score_steps(work: Work, table: Table) -> list[Score]:

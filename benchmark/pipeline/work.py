@@ -12,14 +12,12 @@ import numpy as np
 from benchmark.arrays import Arrays, Bools, Floats
 from benchmark.digests import digest
 from benchmark.errors import InputError
-from benchmark.features.extraction import unpack
-from benchmark.features.pca import project
 from benchmark.models.base import Speech
+from benchmark.models.inputs import assemble
 from benchmark.pipeline.front_end import FrontEnd, Recordings, describe
 from benchmark.protocol.systems import Table
 from benchmark.protocol.trials import Selection, Split, Trials
 
-PROSODY = "prosody"
 _SPEAKERS_PER_TASK = 13  # at most. It does not depend on the workers, so neither do the results
 
 
@@ -92,30 +90,15 @@ class Work:
 
     def frames_key(self, table: Table, test: bool) -> list[object]:
         """What the frames of `table` depend on, besides the audio."""
-        streams = [*table.streams, *([PROSODY] if self.uses_prosody(table) else [])]
-        return [table.cms, *(self.front.feature_key(stream, test) for stream in streams)]
-
-    def uses_prosody(self, table: Table) -> bool:
-        model = self.front.components.models.get(table.model)
-        return bool(model and model.instance.uses_prosody)
+        return [table.cms, *(self.front.feature_key(name, test) for name in table.inputs(self.front.components))]
 
     def speech(
         self, table: Table, recordings: Recordings, selection: Selection, test: bool, projection: Arrays | None = None
     ) -> Speech:
         """What a model is given of one speaker. Test speech carries no labels."""
-
-        def frames(stream: str, cms: bool) -> Floats:
-            return unpack(self.front.get(recordings, stream, test), selection.clips, selection.lengths, cms)
-
-        streams = [frames(stream, table.cms) for stream in table.streams]
-        joined = streams[0] if len(streams) == 1 else np.hstack(streams)
-        return Speech(
-            frames=project(joined, projection) if projection else joined,
-            bounds=np.cumulative_sum(selection.lengths, include_initial=True),
-            frame_rate=self.front.grid.frame_rate,
-            conditions=() if test else tuple(recordings.conditions[clip] for clip in selection.clips),
-            prosody=frames(PROSODY, False) if self.uses_prosody(table) else None,
-        )
+        stored = {name: self.front.get(recordings, name, test) for name in table.inputs(self.front.components)}
+        conditions = () if test else tuple(recordings.conditions[clip] for clip in selection.clips)
+        return assemble(table, stored, selection, self.front.grid.frame_rate, conditions, projection)
 
     def _selections(self, selections: Iterable[Selection]) -> list[str]:
         return [digest(own.key, own.conditions, *chosen) for own, chosen in zip(self.gallery, selections, strict=True)]

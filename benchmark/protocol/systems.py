@@ -1,5 +1,6 @@
 """Systems and their names: which score tables each one needs, and how it combines them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from benchmark.components import Components
 from benchmark.errors import InputError, unknown
 
 ROBUST = "robust"
+PROSODY = "prosody"
 IMPORTED = "imported"  # the model of a table that another toolkit scored
 ALPHA = "alpha"  # the rule that blends the SPHMM's two tables
 
@@ -22,6 +24,17 @@ class Table(NamedTuple):
     @property
     def streams(self) -> list[str]:
         return self.feature.split("+")
+
+    @property
+    def base(self) -> "Table | None":
+        """The table whose trained state this one is built on."""
+        return self._replace(model="hmm") if self.model == "sphmm" else None
+
+    def inputs(self, components: Components) -> list[str]:
+        """The features that must be extracted for it."""
+        if self.model == IMPORTED:
+            return []
+        return self.streams + [PROSODY] * bool(self.model and components.models[self.model].instance.uses_prosody)
 
 
 Blend = tuple[tuple[Table, float], ...]  # a weighted sum of raw scores
@@ -50,6 +63,10 @@ class System:
     @property
     def tables(self) -> list[Table]:
         return [table for member in self.members for table, _ in member]
+
+
+def inputs_of(tables: Iterable[Table], components: Components) -> list[str]:
+    return list(dict.fromkeys(name for table in tables for name in table.inputs(components)))
 
 
 def parse_system(name: str, components: Components, cms: bool) -> System:

@@ -1,0 +1,65 @@
+"""`speakerbench speed`."""
+
+import argparse
+import os
+from pathlib import Path
+
+from benchmark.cli.options import add_settings, read_settings
+from benchmark.errors import InputError
+
+_FORMATS = {
+    "seconds": "{:.4f}",
+    "peer_seconds": "{:.3f}",
+    "ratio": "{:.1f}×",
+    "share_of_peak": "{:.0%}",
+    "difference": "{:.1e}",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_settings(parser, ["corpus", "speakers", "seed", "data_dir"])
+    parser.add_argument(
+        "--rounds", type=int, default=3, metavar="N", help="each time is the best of this many (default: 3)"
+    )
+    parser.add_argument(
+        "--commands", action="store_true", help="also time whole commands, which takes about 20 minutes"
+    )
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="also write the table to this new file")
+
+
+def main(options: argparse.Namespace) -> int:
+    """Exits with 1 if any output disagrees with a peer's."""
+    if options.csv and (options.csv.exists() or not options.csv.parent.is_dir()):
+        raise InputError(f"--csv {options.csv} must be a new file in a folder that exists.")
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # before NumPy loads: both sides get the best BLAS kernels
+        os.environ.pop(name, None)
+    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    if cores:  # one core for all, since not every peer obeys a thread limit
+        os.sched_setaffinity(0, {max(cores)})
+
+    import pandas as pd
+    from threadpoolctl import threadpool_limits
+
+    from benchmark.speed.commands import command_rows
+    from benchmark.speed.race import matrix_product_rate, run_race
+    from benchmark.speed.stages import races
+    from benchmark.tables import write_table
+
+    settings, rows = read_settings(options), []
+    corpus, stages = races(settings)
+    with threadpool_limits(1):
+        peak = matrix_product_rate()
+        print(f"On {corpus}, one thread. Float32 matrix products peak at {peak / 1e9:.0f} GFLOP/s.", flush=True)
+        for race in stages:
+            print(f"  timing {race.stage}", flush=True)
+            rows += run_race(race, max(options.rounds, 1), peak)
+    if cores:
+        os.sched_setaffinity(0, cores)
+    if options.commands:
+        rows += command_rows(settings.corpus, settings.data_dir)
+
+    table = pd.DataFrame(rows, columns=["stage", "peer", *_FORMATS, "measure", "agrees"])
+    print(table.to_string(index=False, na_rep="", formatters={name: text.format for name, text in _FORMATS.items()}))
+    if options.csv:
+        write_table(table, options.csv)
+    return int((table["agrees"] == "NO").any())

@@ -1,0 +1,194 @@
+"""Builds a gallery from recordings, or adds to one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock
+from rich.console import Console
+from threadpoolctl import threadpool_limits
+
+from benchmark.components import Components
+from benchmark.corpora.manifest import Exclusion
+from benchmark.corpora.opening import open_corpus
+from benchmark.errors import InputError, RunFailed
+from benchmark.features.framing import Grid
+from benchmark.gallery import storage
+from benchmark.gallery.gallery import Gallery
+from benchmark.gallery.recogniser import Recogniser
+from benchmark.gallery.sources import gather
+from benchmark.gallery.threshold import calibrate
+from benchmark.gallery.voices import Voice
+from benchmark.pipeline.front_end import TIMES, FrontEnd
+from benchmark.pipeline.preparation import by_speaker, extract, speech_lengths
+from benchmark.pipeline.survey import common_rate, examine, repeats
+from benchmark.pipeline.workshop import Workshop, open_workshop
+from benchmark.protocol.loading import read_protocol
+from benchmark.protocol.systems import ROBUST, Table, inputs_of, parse_system
+from benchmark.settings import Settings
+
+Notify = Callable[[str], None]
+
+
+def enrol(
+    gallery: str | Path,
+    *sources: str | Path,
+    speaker: str | None = None,
+    system: str | None = None,
+    rate: int | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Gallery:
+    """Enrol recordings in the gallery in that folder, which is made if it is new, as `speakerbench enrol` does."""
+    settings, folder = Settings.parse(**options), Path(gallery).expanduser()
+    console, notices = (
+        Console(stderr=True, quiet=not progress),
+        Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True),
+    )
+    exists = (folder / storage.INDEX).exists()
+    if not exists and folder.exists() and (folder.is_file() or any(file.name != ".lock" for file in folder.iterdir())):
+        raise InputError(
+            f"{folder} is not a gallery, and not empty. Name the gallery's folder first, then the recordings."
+        )
+    clips, left_out = gather(list(map(str, sources)), speaker, settings.data_dir)
+    for exclusion in left_out:
+        notices.print(f"Left out {exclusion.clip}: {exclusion.reason}")
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"), open_workshop(settings, console) as workshop, threadpool_limits(1):
+        if (folder / storage.INDEX).exists():
+            old = Gallery.load(folder, options.get("protocol"))
+            _refuse_changes(old, system, rate, settings, clips)
+            updated = _add(
+                old,
+                _sound(clips, old.recogniser.grid.length / old.recogniser.grid.rate, workshop, notices.print),
+                workshop,
+                notices.print,
+            )
+        else:
+            updated = _create(clips, system or ROBUST, rate, settings, workshop, notices.print)
+        storage.save(trained := _train(updated), folder)
+    return trained
+
+
+def _create(
+    clips: pd.DataFrame, name: str, rate: int | None, settings: Settings, workshop: Workshop, notify: Notify
+) -> Gallery:
+    protocol = read_protocol(settings.protocol).bind("", cms=settings.cms)
+    components, framing = Components.gather(protocol.features, protocol.models), protocol.framing
+    system = parse_system(name, components, protocol.cms)
+    if rate is not None and rate < 4_000:
+        raise InputError(f"--rate {rate} is too low for speech. Give at least 4000 Hz.")
+    others = clips[clips["role"] == "background"]
+    if settings.background:
+        none = settings.background.lower() == "none"
+        others = (
+            others.iloc[:0] if none else open_corpus(settings.background, settings.data_dir, protocol.simulation).clips
+        )
+    own = _sound(clips[clips["role"] != "background"], framing.frame_ms / 1000, workshop, notify)
+    grid = Grid.of(common_rate(own, rate or framing.rate), framing.frame_ms, framing.hop_ms)
+    gallery = _add(Gallery(Recogniser(system, components, grid, settings.seed), {}, {}, None), own, workshop, notify)
+
+    if not gallery.recogniser.learners or others.empty:
+        return gallery
+    others = _sound(others, framing.frame_ms / 1000, workshop, notify, every_speaker=False)
+    others = others[~others["speaker"].isin(others.loc[others["sound"].isin(own["sound"]), "speaker"])]
+    background = list(_voices(others, gallery.recogniser, gallery.recogniser.learners, workshop).values())
+    taught = gallery.recogniser.taught(background, list(gallery.voices.values()))
+    return replace(gallery, recogniser=taught, background=f"{len(background)} speakers")
+
+
+def _refuse_changes(
+    old: Gallery, system: str | None, rate: int | None, settings: Settings, clips: pd.DataFrame
+) -> None:
+    made = old.recogniser
+    changes = {
+        "--system": system and parse_system(system, made.components, False).name != made.system.name,
+        "--rate": rate and rate != made.grid.rate,
+        "--cms": settings.cms and (settings.cms == "on") != made.system.cms,
+        "background speakers": settings.background or (clips["role"] == "background").any(),
+    }
+    if changed := [option for option, differs in changes.items() if differs]:
+        raise InputError(
+            f"This gallery runs {made.system.name} at {made.grid.rate} Hz, and cannot take other {changed[0]}. Enrol a new one."
+        )
+
+
+def _sound(
+    clips: pd.DataFrame, least_seconds: float, workshop: Workshop, notify: Notify, every_speaker: bool = True
+) -> pd.DataFrame:
+    """The examined rows that are not faulty. Each that is gets a notice."""
+    clips = examine(clips, least_seconds, workshop)
+    clips["fault"] = clips["fault"].where(clips["fault"] != "", repeats(clips, ("neutral",)))
+    for exclusion in map(Exclusion, clips["clip"], clips["fault"]):
+        if exclusion.reason:
+            notify(f"Left out {exclusion.clip}: {exclusion.reason}")
+    sound = clips[clips["fault"] == ""]
+    lost = sorted(
+        set(clips.loc[clips["role"] != "test", "speaker"]) - set(sound.loc[sound["role"] != "test", "speaker"])
+    )
+    if sound.empty or (lost and every_speaker):
+        raise InputError(
+            f"No usable recording is left for {', '.join(lost) or 'anyone'}, so nothing was enrolled. Mend the files above."
+        )
+    return sound
+
+
+def _add(gallery: Gallery, clips: pd.DataFrame, workshop: Workshop, notify: Notify) -> Gallery:
+    recogniser, rate = gallery.recogniser, gallery.recogniser.grid.rate
+    if (slow := clips[clips["rate"] < rate]).size:
+        clip, own = slow.iloc[0][["clip", "rate"]]
+        raise InputError(
+            f"{clip} is sampled at {own} Hz and the gallery at {rate} Hz. Enrol a new gallery with --rate {own}."
+        )
+    owners = {
+        sound: name
+        for kept in (gallery.voices, gallery.tests)
+        for name, voice in kept.items()
+        for sound in voice.sounds
+    }
+    for row in clips[clips["sound"].isin(owners)].itertuples():
+        if owners[row.sound] != row.speaker:
+            raise InputError(f"{row.clip} is already enrolled, as {owners[row.sound]}. One recording has one speaker.")
+        notify(f"Left out {row.clip}: it is already enrolled")
+    clips = clips[~clips["sound"].isin(owners)]
+
+    voices, tests = dict(gallery.voices), dict(gallery.tests)
+    for kept, rows in ((voices, clips[clips["role"] != "test"]), (tests, clips[clips["role"] == "test"])):
+        for name, voice in _voices(rows, recogniser, recogniser.system.tables, workshop).items():
+            kept[name] = kept[name].joined(voice) if name in kept else voice
+    if strangers := sorted(set(tests) - set(voices)):
+        raise InputError(
+            f"Speaker {strangers[0]} has clips with the role `test` and none to enrol. Give one the role `enrol`."
+        )
+    return replace(gallery, voices=voices, tests=tests)
+
+
+def _voices(
+    clips: pd.DataFrame, recogniser: Recogniser, tables: Sequence[Table], workshop: Workshop
+) -> dict[str, Voice]:
+    front, features = (
+        FrontEnd(workshop.cache, recogniser.components, recogniser.grid),
+        inputs_of(tables, recogniser.components),
+    )
+    speakers = by_speaker(clips)
+    if failures := extract(front, [(own, [TIMES, *features], False) for own in speakers], workshop):
+        raise RunFailed(f"Nothing was enrolled: {next(iter(failures.values()))}")
+    return {
+        name: Voice(
+            {feature: front.get(own, feature) for feature in features},
+            speech_lengths(front, own),
+            own.conditions,
+            own.sounds,
+        )
+        for name, own in zip(clips["speaker"].unique(), speakers, strict=True)
+    }
+
+
+def _train(gallery: Gallery) -> Gallery:
+    if len(gallery.voices) < 2:
+        return gallery
+    voices, tests = list(gallery.voices.values()), [gallery.tests.get(name) for name in gallery.voices]
+    recogniser, calibration = calibrate(gallery.recogniser.fitted(voices), voices, tests)
+    return replace(gallery, recogniser=recogniser, calibration=calibration)

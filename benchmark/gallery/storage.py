@@ -1,0 +1,139 @@
+"""A gallery on disk: `gallery.json`, one file of arrays, and the `MLmodel` that makes it an MLflow model."""
+
+import json
+import uuid
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from benchmark import __version__
+from benchmark.arrays import Arrays
+from benchmark.components import Components
+from benchmark.errors import InputError
+from benchmark.features.framing import Grid
+from benchmark.gallery.gallery import Gallery
+from benchmark.gallery.recogniser import Recogniser
+from benchmark.gallery.threshold import Calibration
+from benchmark.gallery.voices import Voice
+from benchmark.protocol.loading import read_protocol
+from benchmark.protocol.systems import System, Table, inputs_of
+
+FORMAT_VERSION = 1
+INDEX = "gallery.json"
+_LEARNT = ("priors", "projections", "states")
+_MLMODEL = {"flavors": {"python_function": {"loader_module": "benchmark.gallery.pyfunc"}}}
+
+
+def save(gallery: Gallery, folder: Path) -> None:
+    """The index is replaced last and at once, so a gallery is always whole: the old one, or the new."""
+    recogniser, components, tables = gallery.recogniser, gallery.recogniser.components, gallery.recogniser.system.tables
+    arrays: Arrays = {}
+    for part in _LEARNT:
+        for table, learnt in getattr(recogniser, part).items():
+            arrays |= {f"{part}/{tables.index(table)}/{name}": values for name, values in learnt.items()}
+    for part in ("voices", "tests"):
+        for place, voice in enumerate(getattr(gallery, part).values()):
+            arrays |= {
+                f"{part}/{place}/{f}/{name}": values
+                for f, packed in voice.stored.items()
+                for name, values in packed.items()
+            }
+    index = {
+        "format_version": FORMAT_VERSION,
+        "speakerbench": __version__,
+        "arrays": f"arrays-{uuid.uuid4().hex[:8]}.npz",
+        "system": asdict(recogniser.system),
+        "features": {name: components.features[name].parameters for name in inputs_of(tables, components)},
+        "models": {table.model: components.models[table.model].parameters for table in tables},
+        "grid": asdict(recogniser.grid),
+        "seed": recogniser.seed,
+        "background": gallery.background,
+        "calibration": gallery.calibration and gallery.calibration._asdict(),
+        **{
+            part: {name: _labels(voice) for name, voice in getattr(gallery, part).items()}
+            for part in ("voices", "tests")
+        },
+    }
+    stale, fresh, draft = list(folder.glob("arrays-*.npz")), folder / str(index["arrays"]), folder / f"{INDEX}.new"
+    try:
+        np.savez(fresh, allow_pickle=False, **arrays)
+        draft.write_text(json.dumps(index, indent=1, ensure_ascii=False), "utf-8")
+        if not (folder / "MLmodel").exists():
+            (folder / "MLmodel").write_text(yaml.safe_dump(_MLMODEL))
+    except OSError as error:
+        fresh.unlink(missing_ok=True)
+        raise InputError(f"The gallery cannot be written to {folder}: {error.strerror}. It is as it was.") from error
+    draft.replace(folder / INDEX)
+    for file in stale:
+        file.unlink()
+
+
+def load(folder: Path, protocol: str | Path | None = None) -> Gallery:
+    if not (folder / INDEX).is_file():
+        raise InputError(f"{folder} holds no {INDEX}. Make a gallery there with `speakerbench enrol`.")
+    try:
+        index = json.loads((folder / INDEX).read_bytes())
+        if index["format_version"] != FORMAT_VERSION:
+            raise InputError(
+                f"{folder} is in format {index['format_version']}, from a newer release. Upgrade speakerbench."
+            )
+        with np.load(folder / Path(index["arrays"]).name, allow_pickle=False) as file:
+            return _gallery(index, _nested({name: file[name] for name in file.files}), protocol)
+    except InputError:
+        raise
+    except Exception as error:  # JSON, zip and NumPy each have their own ways to report damage
+        raise InputError(f"The gallery in {folder} is damaged ({error!r}). Restore it, or enrol it again.") from error
+
+
+def _gallery(index: dict[str, Any], arrays: dict[str, Any], protocol: str | Path | None) -> Gallery:
+    fields = index["system"]
+    members = tuple(tuple((Table(*table), weight) for table, weight in member) for member in fields["members"])
+    system = System(**fields | {"members": members, "weights": tuple(fields["weights"])})
+    learnt = {part: {system.tables[int(i)]: own for i, own in arrays.get(part, {}).items()} for part in _LEARNT}
+    recogniser = Recogniser(system, _components(index, protocol), Grid(**index["grid"]), index["seed"], **learnt)
+    voices, tests = (
+        {
+            name: Voice(
+                arrays[part][str(place)], np.array(own["lengths"]), tuple(own["conditions"]), tuple(own["sounds"])
+            )
+            for place, (name, own) in enumerate(index[part].items())
+        }
+        for part in ("voices", "tests")
+    )
+    calibration = index["calibration"] and Calibration(**index["calibration"])
+    return Gallery(recogniser, voices, tests, calibration, index["background"])
+
+
+def _components(index: dict[str, Any], protocol: str | Path | None) -> Components:
+    """The stored parameters, for classes that are built in, installed, or named by the caller's own protocol."""
+    named = read_protocol(str(protocol)).own if protocol else {}
+    installed, definitions = Components.gather(), []
+    for kind in ("features", "models"):
+        own = {}
+        for name, parameters in index[kind].items():
+            own[name] = {key: value for key, value in parameters.items() if key != "use"}
+            if use := named.get(kind, {}).get(name, {}).get("use"):
+                own[name]["use"] = use
+            elif name not in getattr(installed, kind):
+                raise InputError(f"The gallery uses the plug-in {name!r}. Give the --protocol file that names it.")
+        definitions.append(own)
+    return Components.gather(*definitions)
+
+
+def _labels(voice: Voice) -> dict[str, Any]:
+    return {"lengths": voice.lengths.tolist(), "conditions": voice.conditions, "sounds": voice.sounds}
+
+
+def _nested(flat: Arrays) -> dict[str, Any]:
+    """`a/b/c` keys as dicts within dicts. A model's own names may hold slashes."""
+    tree: dict[str, Any] = {}
+    for key, values in flat.items():
+        *branches, leaf = key.split("/", 2 if key.startswith(_LEARNT) else 3)
+        node = tree
+        for branch in branches:
+            node = node.setdefault(branch, {})
+        node[leaf] = values
+    return tree

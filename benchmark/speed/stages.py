@@ -1,0 +1,60 @@
+"""The inputs of the races, from a corpus, and the races in order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from benchmark.corpora.audio import AudioFault, read_audio
+from benchmark.features.base import Feature, Signal
+from benchmark.features.extraction import pack, speech_rows
+from benchmark.features.framing import Grid
+from benchmark.features.lfpc import Lfpc
+from benchmark.features.mfcc import Mfcc
+from benchmark.models.base import Speech
+from benchmark.pipeline.front_end import to_signal
+from benchmark.pipeline.plan import Plan, make_plan
+from benchmark.settings import Settings
+from benchmark.speed.feature_races import feature_races
+from benchmark.speed.model_races import gmm_races, hmm_races
+from benchmark.speed.race import Race
+
+_TEST_CLIPS = 48  # scored against the whole gallery; hmmlearn gets a quarter of them
+
+
+def races(settings: Settings) -> tuple[str, Iterator[Race]]:
+    """The corpus's label, and the races: Jawarkar's stages as `emotional` has them, and Shahin's as `unbiased` has."""
+    jawarkar, shahin = (
+        make_plan(replace(settings, protocol=name, systems=("mfcc-gmm",))) for name in ("emotional", "unbiased")
+    )
+
+    def each() -> Iterator[Race]:
+        enrolment, test = _signals(jawarkar, _TEST_CLIPS)
+        yield from feature_races([signal.samples.copy() for signal in test], test[0].grid)
+        yield from gmm_races([_speech(Mfcc(), own) for own in enrolment], _speech(Mfcc(), test))
+        enrolment, test = _signals(shahin, _TEST_CLIPS // 4)
+        yield from hmm_races([_speech(Lfpc(), own) for own in enrolment], _speech(Lfpc(), test))
+
+    return jawarkar.corpus_label, each()
+
+
+def _signals(plan: Plan, n_tests: int) -> tuple[list[list[Signal]], list[Signal]]:
+    """The first fold's enrolment by speaker, and some of its test clips."""
+    folds, framing = plan.design.folds, plan.protocol.framing
+    tests = folds.clips[folds.test[0]].sample(n_tests, replace=True, random_state=plan.settings.seed)
+    rate = min(framing.rate, read_audio(*tests.iloc[0][["source", "path"]])[1])
+
+    def read(clips: pd.DataFrame) -> Iterator[Signal]:
+        for source, path in zip(clips["source"], clips["path"], strict=True):
+            try:
+                yield to_signal(*read_audio(source, path), Grid.of(rate, framing.frame_ms, framing.hop_ms))
+            except AudioFault as fault:
+                print(f"Left out {path}: {fault}")
+
+    return [list(read(own)) for _, own in folds.clips[folds.enrol[0]].groupby("speaker")], list(read(tests))
+
+
+def _speech(feature: Feature, signals: list[Signal]) -> Speech:
+    packed = pack([speech_rows(feature, signal) for signal in signals])
+    return Speech(packed["rows"], np.asarray(packed["bounds"]))

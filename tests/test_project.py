@@ -1,0 +1,65 @@
+"""The project's own files agree with one another, and its imports run one way."""
+
+import ast
+import subprocess
+import sys
+import tomllib
+from dataclasses import fields
+
+import pytest
+import yaml
+
+from benchmark.settings import Settings
+
+# A package may import only from those before it.
+ORDER = [
+    "corpora",
+    "protocol",
+    "features",
+    "models",
+    "fusion",
+    "analysis",
+    "reporting",
+    "tracking",
+    "pipeline",
+    "listening",
+    "gallery",
+    "speed",
+    "cli",
+]
+
+
+def test_conda_installs_what_pip_does(root):
+    conda = yaml.safe_load((root / "conda.yaml").read_text())["dependencies"][-1]["pip"]
+    assert conda == tomllib.loads((root / "pyproject.toml").read_text())["project"]["dependencies"]
+
+
+def test_every_option_is_an_mlproject_parameter_with_the_same_default(root):
+    main = yaml.safe_load((root / "MLproject").read_text())["entry_points"]["main"]
+    defaults = {name: parameter["default"] for name, parameter in main["parameters"].items()}
+    assert list(defaults) == [*(option.name for option in fields(Settings)), "dry_run"]
+    assert all(f"--{name.replace('_', '-')}={{{name}}}" in main["command"] for name in defaults)
+    del defaults["dry_run"]
+    assert Settings.parse(**defaults) == Settings()
+
+
+def test_imports_run_one_way(root):
+    for file in (root / "benchmark").glob("*/**/*.py"):
+        own = ORDER.index(file.relative_to(root).parts[1])
+        for node in ast.walk(ast.parse(file.read_text())):
+            parts = (node.module or "").split(".") if isinstance(node, ast.ImportFrom) else []
+            if parts[:1] == ["benchmark"] and parts[1:] and parts[1] in ORDER:
+                assert ORDER.index(parts[1]) <= own, f"{file} imports {node.module}"
+
+
+@pytest.mark.parametrize("arguments", [["list"], ["run", "--help"], ["--help"]])
+def test_quick_commands_load_no_heavy_library(arguments):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "benchmark", *arguments], capture_output=True, text=True, check=True
+    )
+    assert not {line.split("|")[-1].strip() for line in done.stderr.splitlines()} & {
+        "numpy",
+        "pandas",
+        "mlflow",
+        "pydantic",
+    }

@@ -1,0 +1,48 @@
+"""The speed benchmark runs, and its outputs agree. No time is asserted."""
+
+import subprocess
+import sys
+
+import pandas as pd
+
+from benchmark.speed.race import Race, largest_relative, run_race
+
+
+def test_every_stage_agrees_with_its_peers(corpus):
+    command = [
+        sys.executable,
+        "-m",
+        "benchmark",
+        "speed",
+        "--corpus",
+        corpus,
+        "--speakers",
+        "2",
+        "--rounds",
+        "1",
+        "--csv",
+        "speed.csv",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    timed = pd.read_csv("speed.csv").dropna(subset="ratio")
+    assert {"scikit-learn", "hmmlearn", "direct SciPy"} <= set(timed["peer"])
+
+
+def test_a_peer_that_disagrees_or_is_missing_is_marked():
+    def missing():
+        raise ImportError
+
+    race = Race(
+        "stage",
+        lambda: 1.0,
+        {"same": lambda: lambda: 1.0, "other": lambda: lambda: 2.0, "gone": missing},
+        largest_relative,
+        "",
+        0.1,
+    )
+    assert {row["peer"]: row["agrees"] for row in run_race(race, 1, 1.0)} == {
+        "same": "yes",
+        "other": "NO",
+        "gone": "not installed",
+    }
