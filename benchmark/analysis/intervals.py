@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.special import stdtrit
-from statsmodels.stats.proportion import proportion_confint
 
 from benchmark.analysis.tally import mean_known
 from benchmark.arrays import Floats
@@ -16,6 +15,8 @@ def sia_interval(accuracy: Floats, n_clips: Floats) -> tuple[Floats, Floats, Flo
     It is the Clopper–Pearson interval at an effective number of trials, which comes from the variance between
     speakers and is never more than the distinct clips, (..., speakers) `n_clips`.
     """
+    from statsmodels.stats.proportion import proportion_confint  # slow, and a report needs the rest without it
+
     known = ~np.isnan(accuracy)
     n_speakers, clips = known.sum(-1), np.maximum((n_clips * known).sum(-1), 1)
     mean, variance = (value / scale for value, scale in zip(mean_and_variance(accuracy), (100, 100**2), strict=True))
