@@ -56,14 +56,15 @@ def column_groups(table: Table) -> list[tuple[str, int]]:
 def _show(column: Column, cell: Any) -> Shown:
     if (value := value_of(cell)) is None:
         return Shown(column, ABSENT, None)
+    marked = cell if isinstance(cell, Marked) else Marked(cell)
+    digits = column.digits if marked.digits is None else marked.digits
     match column.kind:
         case "number":
-            text = number(value, column.digits, column.signed)
+            text = number(value, digits, column.signed)
         case "interval":
-            text = interval(value[0], value[1], column.digits, column.signed)
+            text = interval(value[0], value[1], digits, column.signed)
         case "p":
             text = p_value(value)
         case _:
             text = str(value)
-    marked = cell if isinstance(cell, Marked) else Marked(cell)
     return Shown(column, text, value, marked.mark, marked.strong, marked.tone)

@@ -65,11 +65,12 @@ class Column:
 
 @dataclass(frozen=True)
 class Marked:
-    """A cell's value with a footnote's mark, or in bold. CSV keeps the value alone."""
+    """A cell's value with a footnote's mark, or a look of its own. CSV keeps the value alone."""
 
     value: Any
     mark: str = ""
     strong: bool = False
+    digits: int | None = None  # where the column's would not do
     tone: Literal["", "good", "bad"] = ""  # a colour in HTML, which must add nothing to the words
 
 

@@ -10,6 +10,8 @@ from markupsafe import Markup, escape
 from benchmark.reporting.cells import Shown, column_groups, shown_rows
 from benchmark.reporting.document import Code, Document, Figure, Section, Strong, Text, filled, pieces
 
+_SHORT = 16  # characters in a cell that is never wrapped
+
 
 def to_html(document: Document) -> str:
     blocks = filled(document.blocks)
@@ -53,7 +55,9 @@ def _cell(cell: Shown) -> Markup:
         content = f"<strong>{content}</strong>"
     if cell.mark:
         content += f"<sup>{escape(cell.mark)}</sup>"
-    classes = " ".join(["n"] * cell.column.numeric + ["muted"] * cell.column.muted + [cell.tone] * bool(cell.tone))
+    is_prose = cell.column.kind == "text" and len(cell.text) > _SHORT
+    flags = {"n": cell.column.numeric, "prose": is_prose, "muted": cell.column.muted, cell.tone: cell.tone}
+    classes = " ".join(name for name, holds in flags.items() if holds)
     return Markup(f'<td class="{classes}">{content}</td>' if classes else f"<td>{content}</td>")
 
 

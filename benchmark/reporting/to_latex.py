@@ -1,9 +1,10 @@
 """A table as LaTeX, to be `\\input` into a paper."""
 
 import re
+import textwrap
 
 from benchmark.reporting.cells import Shown, column_groups, shown_rows
-from benchmark.reporting.document import Code, Strong, Table, Text, pieces
+from benchmark.reporting.document import Code, Column, Strong, Table, Text, pieces
 
 _LONG = 40  # rows that fit on a page
 _ESCAPES = str.maketrans(
@@ -30,23 +31,25 @@ _ESCAPES = str.maketrans(
 def to_latex(table: Table) -> str:
     alignment = "".join("r" if column.numeric else "l" for column in table.columns)
     label = re.sub(r"[^\w-]", "-", table.name)
-    caption, head = rf"\caption{{{_text(table.title)}}}\label{{tab:{label}}}", _head(table)
+    title = re.sub(r"^(Table \d+)\. (.*)", r"\2 (after the paper's \1)", table.title)  # LaTeX gives its own number
+    caption, head = rf"\caption{{{_text(title)}}}\label{{tab:{label}}}", _head(table)
     body = [
         (r"\addlinespace " if row.opens_group else "") + " & ".join(map(_cell, row.cells)) + r" \\"
         for row in shown_rows(table)
     ]
     notes = [rf"\par\smallskip{{\footnotesize\raggedright {_text(note)}\par}}" for note in table.notes]
     if len(body) > _LONG:
+        size = "tiny" if len(table.columns) > 8 else "scriptsize"
         lines = [
             r"% Needs \usepackage{booktabs,longtable}",
-            rf"{{\scriptsize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{alignment}}}",
+            rf"{{\{size}\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{alignment}}}",
             *(caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead", *body),
             *(r"\bottomrule", r"\end{longtable}}", *notes),
         ]
     else:
         lines = [
             r"% Needs \usepackage{booktabs,graphicx}",
-            *(r"\begin{table}[htbp]", r"\centering", caption),
+            *(r"\begin{table}[htbp]", r"\centering", caption + r"\smallskip"),
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             *(rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\bottomrule", r"\end{tabular}}"),
             *(*notes, r"\end{table}"),
@@ -63,7 +66,14 @@ def _head(table: Table) -> list[str]:
         rules += rf"\cmidrule(lr){{{start}-{start + span - 1}}}" if group else ""
         start += span
     above = [" & ".join(headings) + r" \\", rules] if headings else []
-    return [r"\toprule", *above, " & ".join(_text(column.title) for column in table.columns) + r" \\", r"\midrule"]
+    return [r"\toprule", *above, " & ".join(map(_heading, table.columns)) + r" \\", r"\midrule"]
+
+
+def _heading(column: Column) -> str:
+    """On several lines, so that it does not widen its column."""
+    lines = [_text(line) for line in textwrap.wrap(column.title, 8, break_long_words=False)]
+    stacked = r"\\".join(lines)
+    return rf"\shortstack[{'r' if column.numeric else 'l'}]{{{stacked}}}" if len(lines) > 1 else stacked
 
 
 def _cell(cell: Shown) -> str:

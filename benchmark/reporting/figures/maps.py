@@ -17,7 +17,7 @@ from benchmark.reporting.drawing import INK, SOFT, WIDTH, add_axes, add_legend, 
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, 3**0.5 / 2]])
 _STAR: dict[str, Any] = {"marker": "*", "markersize": 13, "markerfacecolor": "white", "color": INK, "linestyle": "none"}
-_RING = _STAR | {"marker": "o", "markersize": 7}
+_RING: dict[str, Any] = _STAR | {"marker": "o", "markersize": 7}
 _NAMED = 50  # speakers whose names fit along an axis
 
 
@@ -31,7 +31,8 @@ def draw_triangles(panels: Mapping[str, Floats], members: Sequence[str], fixed: 
             axes.set_axis_off()
             places, sia = points[:, :3] @ _CORNERS, points[:, 3]
             levels = MaxNLocator(6).tick_values(min(sia.min(), sia.max() - 0.5), sia.max())
-            shading = axes.tricontourf(*places.T, np.minimum(sia, levels[-1] - 1e-6), levels=levels, cmap="Blues")
+            inside = np.clip(sia, levels[0] + 1e-6, levels[-1] - 1e-6)  # or a flat top at 100% is left blank
+            shading = axes.tricontourf(places[:, 0], places[:, 1], inside, levels=levels, cmap="Blues")
             axes.fill(*_CORNERS.T, fill=False, edgecolor=SOFT, linewidth=0.8, clip_on=False)
             axes.plot(*places[sia.argmax()], clip_on=False, **_STAR)
             if len(fixed):

@@ -131,5 +131,5 @@ def _leaders_figure(run: RunView) -> Figure:
         "SIA is speaker identification accuracy: each speaker's share of right answers, averaged over speakers. "
         "CMS is cepstral mean subtraction. Ties come from paired tests, so systems whose intervals overlap may differ."
     )
-    title = "The leaders" + (" and the best published system" if run.paper_systems else "")
+    title = "The leaders" + (", and the best published system" if len(dots) > _DRAWN else "")
     return Figure("leaders", title, drawing, [note])

@@ -42,7 +42,21 @@ def table_beside(
         ]
         rows.append([*names, *cells])
     footnotes = [f"({mark}) {misprints[place]}" for place, mark in marks.items()]
+    footnotes += _coverage(run, {place for _, places in grid for place in places})
     return [tidy(Table(name, title, [*labels, *columns], rows, [*footnotes, *notes], keys=len(labels) - 1), fold_over)]
+
+
+def _coverage(run: RunView, places: set[Place]) -> list[str]:
+    rows = run.rows("sia", system={place.system for place in places}, sex="all")
+    fewest = min(
+        (row.n_speakers for row in rows if Place(row.system, row.condition, row.duration, row.environment) in places),
+        default=run.n_speakers,
+    )
+    note = (
+        f"A cell covers the speakers with enough speech: as few as {fewest} of {run.n_speakers}. "
+        "sia.csv has each cell's number and interval."
+    )
+    return [note] if fewest < run.n_speakers else []
 
 
 def curves_beside(

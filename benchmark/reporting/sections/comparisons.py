@@ -14,13 +14,15 @@ PAIRED = (
     Column("Adjusted p", "p"),
 )
 _LEVEL = 0.05
+_RATIOS = ("J1", "J2")
 _TONES: dict[str, Literal["good", "bad"]] = {"supported": "good", "contradicted": "bad"}
 
 
-def paired_cells(row: Row | None) -> list[object]:
+def paired_cells(row: Row | None, digits: int = 1) -> list[object]:
     if row is None:
         return [None] * len(PAIRED)
-    return [row.difference, (row.ci_low, row.ci_high), Marked(row.p_adjusted, strong=row.p_adjusted < _LEVEL)]
+    effect = (Marked(value, digits=digits) for value in (row.difference, (row.ci_low, row.ci_high)))
+    return [*effect, Marked(row.p_adjusted, strong=row.p_adjusted < _LEVEL)]
 
 
 def claims(run: RunView) -> Section:
@@ -39,9 +41,9 @@ def _claims_table(run: RunView, cms: str, setting: str, rows: list[Row]) -> Tabl
     marks = {reason: ascii_lowercase[i % 26] * (1 + i // 26) for i, reason in enumerate(reasons)}
     cells = [
         [
-            row.claim + (f" (difference in {row.unit})" if row.unit not in ("", "points") else ""),
-            Marked(row.verdict, marks.get(row.reason, ""), row.verdict in _TONES, _TONES.get(row.verdict, "")),
-            *paired_cells(row),
+            row.claim + (f" (in {row.unit}, not points)" if row.unit in _RATIOS else ""),
+            Marked(row.verdict, marks.get(row.reason, ""), row.verdict in _TONES, tone=_TONES.get(row.verdict, "")),
+            *paired_cells(row, 3 if row.unit in _RATIOS else 1),
         ]
         for row in rows
     ]
@@ -74,6 +76,7 @@ def significance(run: RunView) -> Section:
         blocks.append(tidy(Table(f"significance-{index + 1}", title, columns, cells, keys=1), fold_over=0))
     text = (
         "Each pair is compared by a two-sided sign-flip test over speakers, with Holm's correction within its family. "
-        "These are on the trials that rank the systems; significance.csv has every condition and duration."
+        "Unlike the ties with the best, these do not allow for a system having been picked as the top of many. "
+        "They are on the trials that rank the systems; significance.csv has every condition and duration."
     )
     return Section("Significance", [Paragraph(text), *blocks] if blocks else [])

@@ -60,7 +60,7 @@ def _separability(run: RunView, number: int, measure: str) -> list[Block]:
     title = f"Figure {number}. How well each feature separates speakers, by {measure} ({run.condition})"
     note = (
         f"{measure} sets the variance between speakers against that within them, before any model: higher is better. "
-        "Mean subtraction makes it zero, so only CMS off is drawn. The paper prints no values."
+        "Mean subtraction makes it zero, so only CMS off is drawn. The paper's text gives no values."
     )
     return [Figure(f"figure-{number}", title, drawing, [note])]
 
@@ -97,9 +97,10 @@ def _gallery_size(run: RunView) -> list[Block]:
         size for size, after in zip(sizes, [*sizes[1:], 2 * sizes[-1]], strict=True) if after - size > sizes[-1] / 15
     ]
     scale = Scale("Speakers in the gallery", {size: str(size) if size in apart else "" for size in sizes})
-    drawing = draw_curves({"": {**ours, PAPER: {_SWEPT.condition: printed}}}, scale, "SIA (%)", PAPER)
+    paper = f"{PAPER} ({_SWEPT.duration} s)"
+    drawing = draw_curves({"": {**ours, paper: {_SWEPT.condition: printed}}}, scale, "SIA (%)", paper)
     notes = [
-        "Ours is the mean over all galleries of each size. The paper prints two values, both at 10 s. "
+        "Ours is the mean over all galleries of each size. The paper's text gives two values, both at 10 s. "
         "Its 55.80 at 25 speakers is what its Table 6 gives to TTESBCC, where TESBCC has 51.29."
     ]
     return [Figure("figure-11", f"Figure 11. {_SWEPT.system} as the gallery grows, at {duration} s", drawing, notes)]

@@ -94,7 +94,7 @@ def _confusion(run: RunView, best: Row) -> list[Block]:
     commonest = [[row.speaker, row.identified_as, row.n_trials, row.share] for row in errors[:5]]
     return [
         Figure("confusion", f"Who is taken for whom by {best.system}", draw_confusion(shares, list(order)), [note]),
-        Table("commonest-errors", "Its commonest errors", columns, commonest),
+        Table("commonest-errors", f"The commonest errors of {best.system}", columns, commonest),
     ]
 
 

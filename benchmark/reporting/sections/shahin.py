@@ -151,6 +151,6 @@ def _fold_figure(run: RunView) -> list[Block]:
     drawing = draw_dots(dots, "Standard deviation of SIA over folds (points)", limits=limits)
     note = (
         f"Over {run.trials['folds']} folds by {run.trials['split']}. The paper uses five random subsets, "
-        "and prints no values."
+        "and its text gives no values."
     )
     return [Figure("figure-4", f"Figure 4. Cross-validation of {_SPHMM}, by environment", drawing, [note])]
