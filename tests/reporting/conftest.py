@@ -1,0 +1,75 @@
+"""Small real runs, made once, and a way to read their reports."""
+
+import re
+from html.parser import HTMLParser
+
+import pandas as pd
+import pytest
+
+import benchmark
+from benchmark.reporting.report import write_report
+
+EMOTIONS = ("neutral", "anger", "sadness")
+_FAST_HMM = "models: {hmm: {states: 3, components: 1}}"
+# Each has a name of its own, as a user's protocol would.
+_PROTOCOLS = {
+    "emotional": ("durations: [1, 3, clip]", {"conditions": EMOTIONS, "sentences": 8}),
+    "whisper": ("durations: [1, 3, clip]\nsweep: [2, 4]", {"conditions": ("neutral", "whisper"), "sentences": 8}),
+    "unbiased": (_FAST_HMM, {"sentences": 4, "seconds": 0.8}),
+    "biased": (_FAST_HMM, {"sentences": 4, "specific_sentences": 4, "seconds": 0.8}),
+}
+
+
+@pytest.fixture(scope="session")
+def results_of(tmp_path_factory, write_corpus, empty_store):
+    """A protocol's published systems on six speakers. Do not change what it returns."""
+    done = {}
+
+    def results(protocol):
+        if protocol not in done:
+            folder, (fields, size) = tmp_path_factory.mktemp(protocol), _PROTOCOLS[protocol]
+            (folder / "mlflow.db").write_bytes(empty_store)
+            (folder / "mine.yaml").write_text(f"extends: {protocol}\n{fields}\ntuning: {{trials: 5}}\n")
+            corpus = write_corpus(folder / "voices", speakers=6, **size)
+            with pytest.MonkeyPatch.context() as patch:
+                patch.chdir(folder)
+                options = {"grid": "paper", "speakers": 6, "folds": 2, "jobs": 1, "cache_dir": folder / "cache"}
+                done[protocol] = benchmark.run("mine.yaml", corpus=corpus, progress=False, **options)
+        return done[protocol]
+
+    return results
+
+
+class Report(HTMLParser):
+    """The files in a folder, with the page's tags and its visible text."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.tags, self.text = folder, [], ""
+        self.html, self.markdown = ((folder / f"report.{kind}").read_text("utf-8") for kind in ("html", "md"))
+        self.feed(self.html)
+        self.text = re.sub(r"\s+", " ", self.text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.text += "" if self.cdata_elem in ("script", "style") else data
+
+    def table(self, name):
+        return pd.read_csv(self.folder / "tables" / f"{name}.csv")
+
+    def names(self, kind):
+        return {file.stem for file in (self.folder / kind).iterdir()}
+
+
+@pytest.fixture
+def report_of(tmp_path):
+    """The report of stored results, or a new one of changed results."""
+
+    def report(results):
+        if results.folder is None:
+            write_report(results, tmp_path)
+        return Report(results.folder or tmp_path)
+
+    return report

@@ -1,0 +1,129 @@
+"""A report says what the run's tables and the papers say."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import ttest_rel
+
+from benchmark.resources import DATASETS
+from benchmark.results import Results
+
+PUBLISHED = pd.read_csv(DATASETS / "published.csv", dtype=str, keep_default_na=False)
+FIGURES = {
+    "emotional": {"figure-2", "figure-4", "figure-5", "figure-6"},
+    "whisper": {"figure-9", "figure-10", "figure-11", "figure-12", "figure-13", "weights-1"},
+    "unbiased": {"alpha"},
+    "biased": {"figure-3", "figure-4", "bias", "alpha"},
+}
+TABLES = {"emotional": "234", "whisper": "567", "unbiased": "12", "biased": "34"}  # those that its emotions can fill
+
+
+@pytest.mark.parametrize("protocol", TABLES)
+def test_the_papers_tables_hold_our_figures_and_the_published_ones(protocol, results_of, report_of):
+    results = results_of(protocol)
+    report = report_of(results)
+    ours = results.sia.set_index(["system", "cms", "environment", "condition", "duration", "sex"])["sia"].to_dict()
+    printed = PUBLISHED[(PUBLISHED["protocol"] == protocol) & PUBLISHED["table"].isin(list(TABLES[protocol]))]
+    compared = 0
+    for cell in printed.itertuples():
+        system = results.record["protocol"]["published"][-1] if cell.system == "fusion" else cell.system
+        table = report.table(f"table-{cell.table}")
+        (row,) = table[(table["Speech"] == cell.condition) & (table.get("System", system) == system)].to_dict("records")
+        heading = f"{cell.duration_s} s" if cell.duration_s else (cell.sex or "all").capitalize()
+        assert row[f"{heading}, Paper"] == float(cell.sia)
+        assert f"{float(cell.sia):.2f}" in report.text
+        for cms in ("on", "off"):
+            sia = ours.get(
+                (system, cms, cell.environment, cell.condition, cell.duration_s or "clip", cell.sex or "all")
+            )
+            assert row.get(f"{heading}, CMS {cms}", np.nan) == pytest.approx(
+                np.nan if sia is None else sia, nan_ok=True
+            )
+            compared += sia is not None
+    assert compared >= 30
+
+
+@pytest.mark.parametrize("protocol", FIGURES)
+def test_every_table_and_figure_has_its_files(protocol, results_of, report_of):
+    report = report_of(results_of(protocol))
+    assert report.names("figures") >= FIGURES[protocol] | {"leaders"}
+    assert report.names("tables") >= {"leaders-table", "leakage-audit", "kappa-truth", "folds", "rank-k", "weights"}
+    for name in report.names("figures"):
+        assert f"(figures/{name}.svg)" in report.markdown
+        assert (report.folder / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+    assert report.tags.count("svg") == len(report.names("figures"))
+    assert report.tags.count("table") == len(list(report.folder.glob("tables/*.tex"))) == len(report.names("tables"))
+    assert " nan" not in report.text
+
+
+def test_a_row_reads_the_same_in_every_format(results_of, report_of):
+    results = results_of("emotional")
+    report, best = report_of(results), results.ranking.iloc[0]
+    cells = [f"{best.sia:.1f}", f"{best.ci_low:.1f} to {best.ci_high:.1f}"]
+    assert '<strong>{}</strong></td><td class="n">{}</td>'.format(*cells) in report.html
+    assert "**{}** | {} |".format(*cells) in report.markdown
+    assert r"\textbf{{{}}} & {} &".format(*cells) in (report.folder / "tables" / "all-systems.tex").read_text()
+    assert report.table("all-systems")["SIA (%)"].tolist() == pytest.approx(results.ranking["sia"].tolist())
+
+
+def test_the_first_screen_gives_the_lead_over_the_best_published_system(results_of, report_of):
+    results = results_of("emotional")
+    ranking = results.ranking.iloc[[0, -1]].assign(origin=["grid", "paper"], tied_with_best=[True, False])
+    ranking = ranking.assign(p_behind_best=[1, 0.012])
+    opening = report_of(Results(results.record, {**results.tables, "ranking": ranking})).text.split("The leaders")[0]
+    best, published = ranking.itertuples()
+    by_speaker = results.primary.pivot(index="speaker", columns=["system", "cms"], values="sia")
+    low, high = ttest_rel(
+        by_speaker[best.system, best.cms], by_speaker[published.system, published.cms]
+    ).confidence_interval()
+    assert f"{best.system}, with mean subtraction (CMS) {best.cms}, is the best of 2 systems" in opening
+    assert f"{best.sia - published.sia:.1f} points above the best published system, {published.system}" in opening
+    assert f"{low:+.1f} to {high:+.1f}".replace("-", "−") in opening
+    assert "unlikely to be chance" in opening and "p = 0.012" in opening
+    assert "Every other system is significantly behind" in opening
+
+
+def test_claims_come_at_the_papers_setting_first(results_of, report_of):
+    for protocol, first, second in (("emotional", "on", "off"), ("biased", "off", "on")):
+        results = results_of(protocol)
+        report, claims = report_of(results), results.claims[results.claims["cms"] == first]
+        assert report.html.index(f'id="claims-cms-{first}"') < report.html.index(f'id="claims-cms-{second}"')
+        table = report.table(f"claims-cms-{first}")
+        assert table["Verdict"].tolist() == claims["verdict"].tolist()
+        assert table["Difference (points)"].tolist() == pytest.approx(claims["difference"].tolist(), nan_ok=True)
+
+
+def test_separability_is_not_judged_on_the_rounding_errors_that_mean_subtraction_leaves(results_of):
+    claims = results_of("whisper").claims
+    by_j1 = claims[claims["claim"].str.contains("J1")].set_index("cms")
+    assert set(by_j1.loc["on", "verdict"]) == {"not tested in this run"}
+    assert by_j1.loc["off", "higher"].min() > 0.01
+
+
+def test_shahins_gains_and_t_are_those_that_he_prints(results_of, report_of):
+    report = report_of(results_of("biased"))
+    gains = report.table("bias-gains").set_index(["CMS", "Bias towards"]).loc["off"]
+    assert gains["Paper's gain, relative (%)"].round(2).to_dict() == {"anger": 19.38, "sadness": 16.67}
+    assert gains["Paper's gain, points"].to_dict() == {"anger": 12.5, "sadness": 11.5}
+    t = report.table("table-8").set_index(["CMS", "Environment"]).loc["off", "Paper's t"]
+    assert t.to_dict() == {"unbiased": 8.191, "anger": 8.312, "sadness": 8.911}
+    assert "lacks the systems, trials or side studies for Table 5, Table 6 and Table 7." in report.text
+
+
+def test_misprints_are_footnoted(results_of, report_of):
+    report = report_of(results_of("emotional"))
+    assert (
+        "63.89</strong><sup>a</sup>" in report.html
+        and "(a) As printed. The paper's five emotions average 63.29" in report.text
+    )
+    assert "71.92" in report.text and "17.04 points" in report.text
+
+
+@pytest.mark.parametrize(("low", "warned"), [(30, True), (10, False)])
+def test_a_leak_is_on_the_first_screen(low, warned, results_of, report_of):
+    results = results_of("unbiased")
+    audit = results.audit[results.audit["check"] == "non-speech"].assign(sia=40.0, ci_low=low, ci_high=50)
+    text = report_of(Results(results.record, {**results.tables, "audit": audit})).text
+    sentence = "The pauses alone identify the speaker 40.0% of the time, where chance is 16.7%"
+    assert (sentence in text.split("The leaders")[0]) == warned
+    assert ("No check is clearly above chance" in text) != warned
