@@ -58,7 +58,7 @@ WEIGHTINGS = {
     "tuned": "by Optuna, cross-fitted over speakers",
 }
 
-PUBLISHED_WEIGHTS = {("mfcc", "lsf", "tesbcc"): (0.25, 0.25, 0.5)}
+PUBLISHED_WEIGHTS: dict[tuple[str, ...], tuple[float, ...]] = {("mfcc", "lsf", "tesbcc"): (0.25, 0.25, 0.5)}
 PUBLISHED_ALPHA = 0.5
 
 # The (feature, model) pairs beyond the papers that stand alone in the full grid.

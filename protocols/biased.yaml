@@ -1,5 +1,5 @@
 # Shahin, section 5.2. docs/protocols.md describes the fields.
-summary: The same, in environments where one emotion has sentences of its own
+summary: Enrol and test on all six emotions, in environments where one emotion has sentences of its own
 paper:
   key: shahin
   citation: >-

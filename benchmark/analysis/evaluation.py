@@ -52,8 +52,8 @@ class Evaluation:
         """(systems, environments, conditions, durations): the cells with enough speakers, and the primary one."""
         known = ~np.isnan(self.accuracy)
         reported = enough(known)
-        if not self.cells.filled.any(0)[self.cells.index(self.primary)]:
-            reported[:, :, *self.cells.index(self.primary)] = known.any(-1)[:, :, *self.cells.index(self.primary)]
+        if not self.cells.filled[self.cells.index(self.primary)]:
+            reported[:, :, *self.cells.index(self.primary)] = known[:, :, *self.cells.index(self.primary)].any(-1)
         return reported
 
     @cached_property

@@ -60,13 +60,13 @@ class Cells:
 
     @property
     def filled(self) -> Bools:
-        """(environments, conditions, durations): the cells that the corpus can fill."""
-        return enough(self.n_clips > 0)
+        """(conditions, durations): the cells that the corpus can fill in some environment."""
+        return np.asarray(enough(self.n_clips > 0).any(0))
 
     @property
     def primary(self) -> Cell:
         """The protocol's primary cell; else its clips; else the clips of the condition that most speakers have."""
-        wanted, filled = self.protocol.primary, self.filled.any(0)
+        wanted, filled = self.protocol.primary, self.filled
         for cell in (wanted, Cell(condition=wanted.condition, duration=CLIP)):
             if cell.condition in self.conditions and filled[self.index(cell)]:
                 return cell

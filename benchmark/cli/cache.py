@@ -22,9 +22,8 @@ def main(options: argparse.Namespace) -> int:
             sizes[file.parent.name] += file.stat().st_size
             if options.action == "clear":
                 file.unlink()
-    print(
-        f"{'Cleared' if options.action == 'clear' else 'The cache holds'} {sizes.total() / 1e6:,.1f} MB in {cache.folder}"
-    )
+    verb = "Cleared" if options.action == "clear" else "The cache holds"
+    print(f"{verb} {sizes.total() / 1e6:,.1f} MB in {cache.folder}")
     for kind, size in sizes.most_common():
         print(f"  {kind:<10}{size / 1e6:>10,.1f} MB")
     return 0

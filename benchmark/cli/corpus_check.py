@@ -97,7 +97,7 @@ def _service(settings: Settings, workshop: Workshop) -> Iterator[str]:
     )
     if passed_over := plan.design.passed_over:
         yield f"  Without the clips to be in the gallery: {', '.join(passed_over)}."
-    counts, filled = (cells.n_clips > 0).sum(-1).max(0), cells.filled.any(0)
+    counts, filled = (cells.n_clips > 0).sum(-1).max(0), cells.filled
     shown = np.where(filled, counts.astype(str), "-")
     table = pd.DataFrame(shown, list(cells.conditions), [_label(duration) for duration in axes.durations])
     yield "  Speakers with trials; a cell with fewer than half of them (-) is not reported:"

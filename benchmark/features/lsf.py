@@ -45,7 +45,7 @@ def _line_polynomials(order: int) -> list[Floats]:
     half = order // 2
     padded = np.eye(order + 2, order + 1)
     to_powers = np.column_stack([np.pad(chebyshev.cheb2poly([0] * n + [1]), (0, half - n)) for n in range(half + 1)])
-    maps = []
+    maps: list[Floats] = []
     for sign in (1, -1):
         line = padded + sign * padded[::-1]
         for k in range(1, half + 1):  # divide by 1 + sign · z⁻¹

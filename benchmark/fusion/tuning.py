@@ -59,7 +59,9 @@ def search(objective: Callable[[Floats], float], first: Sequence[float], n_trial
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     count = len(first)
     starts = dict.fromkeys([tuple(first), (1 / count,) * count, *map(tuple, np.eye(count))])
-    space = {f"cut{index}": optuna.distributions.FloatDistribution(0, 1) for index in range(count - 1)}
+    space: dict[str, optuna.distributions.BaseDistribution] = {
+        f"cut{index}": optuna.distributions.FloatDistribution(0, 1) for index in range(count - 1)
+    }
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
     for weights in starts:
         study.enqueue_trial(dict(zip(space, _to_cuts(np.array(weights)).tolist(), strict=True)))

@@ -111,7 +111,8 @@ def _refuse_changes(
     }
     if changed := [option for option, differs in changes.items() if differs]:
         raise InputError(
-            f"This gallery runs {made.system.name} at {made.grid.rate} Hz, and cannot take other {changed[0]}. Enrol a new one."
+            f"This gallery runs {made.system.name} at {made.grid.rate} Hz, and cannot take other {changed[0]}. "
+            "Enrol a new one."
         )
 
 
@@ -130,7 +131,8 @@ def _sound(
     )
     if sound.empty or (lost and every_speaker):
         raise InputError(
-            f"No usable recording is left for {', '.join(lost) or 'anyone'}, so nothing was enrolled. Mend the files above."
+            f"No usable recording is left for {', '.join(lost) or 'anyone'}, so nothing was enrolled. "
+            "Mend the files above."
         )
     return sound
 

@@ -50,7 +50,7 @@ class Recogniser:
         return fitted
 
     def members(self, voice: Voice, n_speakers: int) -> Floats:
-        """(members, clips, speakers): each classifier's scores for each of the voice's clips, as its rule weighs them."""
+        """(members, clips, speakers): each classifier's scores for the voice's clips, as its rule weighs them."""
 
         def scores_of(table: Table) -> Floats:
             speech = replace(self._speech(table, voice), conditions=())

@@ -13,8 +13,7 @@ from benchmark.models.excerpts import aligned_background, excerpts, joined, keep
 from benchmark.models.nuisance import Nuisance, spread_of
 
 WINDOW_SECONDS = 0.6  # enrolment is cut this short, so that a few clips show how a voice varies
-_ENROLMENT_FRAMES = 200_000
-_PERTURBED_PIECES = 2_000
+_PERTURBED_PIECES, _PERTURBED_COPIES = 500, 2_000  # at most; each piece is copied and changed several times
 _HALF_TRUST = 200  # background pieces that earn half of `background_share`
 _COHORT_PRIOR = 10  # imagined cohort speakers, with unrelated vectors, that steady a small cohort
 _BLOCK = 1_024  # spans embedded at once
@@ -47,7 +46,7 @@ class Compensated(Model):
         return keep_background(background, seed)
 
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
-        sample = excerpts(enrolment, _ENROLMENT_FRAMES, 90.0, seed)
+        sample = excerpts(enrolment, seed)
         background = aligned_background(prior, sample)
         state = self.prepare(sample, background, seed)
         voices = np.concatenate(
@@ -94,8 +93,8 @@ class Compensated(Model):
     def _perturbed(self, state: Arrays, enrolment: Sequence[Speech], seed: int) -> Floats:
         rng, spread = np.random.default_rng(seed), spread_of(joined(enrolment))
         pieces = [piece for one in enrolment for piece in one.clips()]
-        pieces = pieces[:: -(-len(pieces) // (_PERTURBED_PIECES // 4))]
-        copies, changes = min(32, _PERTURBED_PIECES // len(pieces)), []
+        pieces = pieces[:: -(-len(pieces) // _PERTURBED_PIECES)]
+        copies, changes = min(32, _PERTURBED_COPIES // len(pieces)), []
         for piece in pieces:
             changed = self.nuisance(np.broadcast_to(piece, (copies, *piece.shape)), spread, rng)
             spans = _whole(piece) + len(piece) * np.arange(copies + 1)[:, None]

@@ -9,10 +9,13 @@ from benchmark.arrays import Arrays, Floats, Ints
 from benchmark.models.base import Speech
 
 _PIECE_SECONDS = 1.5  # longer clips are cut into pieces of about this length
-_MAX_SPEAKERS = 500
+_MAX_SPEAKERS = 500  # of the background
+_BACKGROUND_RATE = 45.0  # frames a second; more pieces teach more than neighbouring frames do
 
 
-def excerpts(speakers: Sequence[Speech], max_frames: int, frame_rate: float, seed: int) -> list[Speech]:
+def excerpts(
+    speakers: Sequence[Speech], seed: int, max_frames: int = 200_000, frame_rate: float = 90.0
+) -> list[Speech]:
     """About `max_frames` in all, shared equally, at about `frame_rate`. Each speaker keeps at least two pieces."""
     rng = np.random.default_rng(seed)
     return [_excerpt(speech, max_frames // len(speakers), frame_rate, rng) for speech in speakers]
@@ -32,7 +35,7 @@ def joined(speakers: Sequence[Speech]) -> Floats:
 
 def keep_background(background: Sequence[Speech], seed: int, max_frames: int = 300_000) -> Arrays:
     """Excerpts of `background` as named arrays, for models that can use it only once they see the enrolment."""
-    kept = excerpts(background[:: -(-len(background) // _MAX_SPEAKERS)], max_frames, 45.0, seed)
+    kept = excerpts(background[:: -(-len(background) // _MAX_SPEAKERS)], seed, max_frames, _BACKGROUND_RATE)
     return {
         "frames": joined(kept),
         "lengths": np.concatenate([np.diff(speech.bounds) for speech in kept]),

@@ -11,7 +11,6 @@ from benchmark.models.emissions import standardise
 from benchmark.models.excerpts import aligned_background, excerpts, joined, keep_background
 from benchmark.models.nuisance import Nuisance, spread_of
 
-_ENROLMENT_FRAMES = 200_000
 _BATCH = 512
 _ROUNDS = 20  # the weights of the later half are averaged
 _MAX_VIEWS = 40  # of each frame, on average, so that little speech trains quickly
@@ -34,16 +33,16 @@ class Mlp(Model):
         return keep_background(background, seed)
 
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
-        sample = excerpts(enrolment, _ENROLMENT_FRAMES, 90.0, seed)
-        state = self.train(sample + aligned_background(prior, sample), seed)
+        sample = excerpts(enrolment, seed)
+        state = self._train(sample + aligned_background(prior, sample), seed)
         return state | {name: state[name][..., : len(enrolment)] for name in ("output_weights", "output_biases")}
 
     def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
         blocks = np.split(speech.frames, range(_BLOCK, len(speech.frames), _BLOCK))
-        logits = np.concatenate([activations(state, block) @ state["output_weights"] for block in blocks])
+        logits = np.concatenate([_activations(state, block) @ state["output_weights"] for block in blocks])
         return span_means(logits, spans) + state["output_biases"]
 
-    def train(self, speakers: Sequence[Speech], seed: int) -> Arrays:
+    def _train(self, speakers: Sequence[Speech], seed: int) -> Arrays:
         """A network with one output for each of `speakers`, who are drawn equally often."""
         from sklearn.neural_network import MLPClassifier
 
@@ -75,7 +74,7 @@ class Mlp(Model):
         }
 
 
-def activations(state: Arrays, frames: Floats) -> Floats:
+def _activations(state: Arrays, frames: Floats) -> Floats:
     """(frames, hidden) outputs of the hidden layer."""
     hidden = (frames - state["centre"]) / state["scale"] @ state["hidden_weights"]
     hidden += state["hidden_biases"]

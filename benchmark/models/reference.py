@@ -71,6 +71,12 @@ class HmmlearnHmm(Hmm):
 class FlooredGmmHmm(GMMHMM):
     """hmmlearn applies `min_covar` only at the start, and leaves NaN where no frame went. This mends each M-step."""
 
+    means_: Floats
+    covars_: Floats
+    weights_: Floats
+    startprob_: Floats
+    transmat_: Floats
+
     def _do_mstep(self, stats: dict[str, Floats]) -> None:
         super()._do_mstep(stats)
         self.means_ = np.nan_to_num(self.means_)

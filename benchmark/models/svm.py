@@ -12,6 +12,7 @@ from benchmark.models.excerpts import excerpts, windows
 from benchmark.models.supervector import Supervector
 
 _TRAINING_FRAMES = 80_000
+_MAX_RIVALS = 1_500  # windows of other speakers that one machine sees
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,16 @@ class Svm(Supervector):
         from sklearn.svm import SVC
 
         state = super().fit(enrolment, prior, seed)
-        sample = excerpts(enrolment, _TRAINING_FRAMES, 90.0, seed)
+        sample = excerpts(enrolment, seed, _TRAINING_FRAMES)
         groups = [self.directions(state, one.frames, windows(one, WINDOW_SECONDS)) for one in sample]
         vectors, labels = np.concatenate(groups), np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        gram = (vectors @ vectors.T).astype(np.float64)
         normals, biases = np.zeros_like(state["speakers"]), np.zeros(len(groups))
         for speaker in range(len(groups)):
-            machine = SVC(C=self.cost, kernel="precomputed", class_weight="balanced").fit(gram, labels == speaker)
-            normals[speaker], biases[speaker] = machine.dual_coef_[0] @ vectors[machine.support_], machine.intercept_[0]
+            rivals = np.flatnonzero(labels != speaker)
+            seen = np.concatenate([groups[speaker], vectors[rivals[:: -(-len(rivals) // _MAX_RIVALS)]]])
+            machine = SVC(C=self.cost, kernel="precomputed", class_weight="balanced")
+            machine.fit(seen @ seen.T, np.arange(len(seen)) < len(groups[speaker]))
+            normals[speaker], biases[speaker] = machine.dual_coef_[0] @ seen[machine.support_], machine.intercept_[0]
         return state | {"speakers": normals, "biases": biases}
 
     def compare(self, state: Arrays, vectors: Floats) -> Floats:

@@ -27,7 +27,7 @@ class Ubm(Model):
         return keep_background(background, seed, _FRAMES)
 
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
-        sample = excerpts(enrolment, _FRAMES, 90.0, seed)
+        sample = excerpts(enrolment, seed, _FRAMES)
         frames, centre, scale = standardise(joined(sample + aligned_background(prior, sample)))
         universal = Gmm(self.components, iterations=20).train(frames, seed)
         adapted = [

@@ -67,7 +67,7 @@ def run_experiment(plan: Plan, workshop: Workshop) -> Results:
 
 def _side_studies(systems: list[System], cells: Cells) -> list[Step]:
     primary, published = cells.primary, [system for system in systems if system.origin == "paper"]
-    filled = cells.filled.any(0)[:, cells.index(primary)[1]]
+    filled = cells.filled[:, cells.index(primary)[1]]
     names = [
         name
         for name, has in zip(cells.conditions, filled, strict=True)

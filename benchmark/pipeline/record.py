@@ -68,7 +68,7 @@ def make_record(
         "failures": [{"system": s.name, "cms": on_off(s.cms), "cause": cause} for s, cause in failed.items()],
         "exclusions": [exclusion._asdict() for exclusion in survey.exclusions],
         "absent": absent_cells(run),
-        "cautions": (notable := cautions(plan, survey, run)),
+        "cautions": (notable := list(cautions(plan, survey, run))),
         "departures": [*notable, *departures(plan, survey, run, splits)],
         "real_corpora": plan.real_corpora,
         "notes": list(manifest.notes),

@@ -36,7 +36,7 @@ def run_steps(work: Work, wanted: Sequence[Step], workshop: Workshop) -> dict[St
     for wave in sorted(by_wave):
         ready = []
         for step in sorted(by_wave[wave], key=lambda step: not isinstance(step, Learn)):  # the longest first
-            if cause := failures and next((failures[need] for need in step.needs(work) if need in failures), ""):
+            if failures and (cause := next((failures[need] for need in step.needs(work) if need in failures), "")):
                 failures[step] = cause
                 workshop.advance(step.label)
             else:

@@ -52,7 +52,7 @@ class Learn(Step):
         return "learn", _model_key(work, self.table), work.frames_key(self.table, False), audio
 
     def compute(self, work: Work) -> Arrays:
-        projection = self.projection and work.get(self.projection)
+        projection = work.get(self.projection) if self.projection else None
         speech = [work.speech(self.table, *speaker, False, projection) for speaker in work.background]
         return as_state(_model(work, self.table).learn(speech, work.seed))
 
@@ -116,7 +116,7 @@ class Score(Step):
             else first
         )
         step = _projection(self.table, self.split)
-        projection, model = step and work.get(step), _model(work, self.table)
+        projection, model = work.get(step) if step else None, _model(work, self.table)
         rows = [np.empty((0, len(work.gallery)), np.float32)]
         for speaker in self.speakers:
             spans = work.trials.spans[work.trials.rows(self.split, speaker)].astype(np.int64)

@@ -36,7 +36,8 @@ def survey(plan: Plan, workshop: Workshop) -> Survey:
     try:
         if len(faults) >= MAX_FAULTY_SHARE * len(gallery):
             raise InputError(
-                f"{len(faults)} of the gallery's {len(gallery)} clips are faulty, and a run stops at {MAX_FAULTY_SHARE:.0%}."
+                f"{len(faults)} of the gallery's {len(gallery)} clips are faulty, "
+                f"and a run stops at {MAX_FAULTY_SHARE:.0%}."
             )
         design = plan.design.on(gallery[gallery["fault"] == ""].reset_index(drop=True))
     except InputError as error:

@@ -100,7 +100,8 @@ def _enrolled(manifest: Manifest) -> set[str]:
     )
     if strangers := sorted(tested - enrolled):
         raise InputError(
-            f"In {manifest.name}, speaker {_some(strangers)} is tested but never enrolled. Give a clip the role `enrol`."
+            f"In {manifest.name}, speaker {_some(strangers)} is tested but never enrolled. "
+            "Give a clip the role `enrol`."
         )
     if both := sorted(background & enrolled):
         raise InputError(
@@ -124,7 +125,8 @@ def _too_few(manifest: Manifest, protocol: Protocol, by: str, count: int) -> str
     if protocol.biased:
         return f"{start} with two {by}s each of common and of emotion-specific sentences, and it has {count}."
     remedy = " To enrol and test on the same sentence, add `--split recording`." if by == "sentence" else ""
-    return f"{start} who each have {' or '.join(protocol.enrol)} speech to enrol on and another {by} to test, and it has {count}.{remedy}"
+    needs = f"{' or '.join(protocol.enrol)} speech to enrol on and another {by} to test"
+    return f"{start} who each have {needs}, and it has {count}.{remedy}"
 
 
 def _some(names: Sequence[str]) -> str:

@@ -48,7 +48,7 @@ class Rotation(_Strict):
     """What enrolment and test never share, and how those units rotate from fold to fold."""
 
     by: Annotated[Literal["auto", "sentence", "repetition", "session", "recording"], _Lower] = "auto"
-    enrol_share: float = Field(0.5, gt=0, lt=1)
+    enrol_share: float = Field(default=0.5, gt=0, lt=1)
     order: Annotated[tuple[str, ...], AfterValidator(_distinct)] = ()  # the first fold enrols on the first of these
     always_test: tuple[str, ...] = ()
 
@@ -71,7 +71,7 @@ class Side(_Strict):
     condition: Name | None = None
     duration: Duration | None = None
     environment: Name | None = None
-    speakers: int | None = Field(None, ge=2)
+    speakers: int | None = Field(default=None, ge=2)
     feature: Name | None = None
     measure: Literal["j1", "j2"] = "j1"
 
@@ -107,8 +107,8 @@ class Paper(_Strict):
 
 
 class Tuning(_Strict):
-    trials: int = Field(30, ge=5, le=1_000)
-    groups: int = Field(3, ge=2, le=20)
+    trials: int = Field(default=30, ge=5, le=1_000)
+    groups: int = Field(default=3, ge=2, le=20)
 
 
 class Protocol(_Strict):
@@ -121,14 +121,14 @@ class Protocol(_Strict):
     speakers: int = Field(ge=2, le=MAX_SPEAKERS)
     gallery: Annotated[Literal["lowest", "random", "development"], _Lower] = "lowest"
     enrol: Names = Field(min_length=1)
-    enrol_seconds: float | None = Field(None, gt=0)
+    enrol_seconds: float | None = Field(default=None, gt=0)
     test: Names = Field(min_length=1)
     average: Names = Field(min_length=1)
     biased: bool = False
     split: Rotation = Rotation()
-    folds: int = Field(3, ge=1, le=MAX_FOLDS)
+    folds: int = Field(default=3, ge=1, le=MAX_FOLDS)
     durations: Annotated[tuple[Duration, ...], AfterValidator(_distinct)]
-    hop_seconds: float = Field(0.5, gt=0, le=600)
+    hop_seconds: float = Field(default=0.5, gt=0, le=600)
     primary: Cell
     cms: bool = False
     published: Names

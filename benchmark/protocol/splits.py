@@ -36,7 +36,8 @@ def make_splits(design: Design, conditions: tuple[str, ...], lengths: list[Ints]
                     clips = clips[np.argsort(place[own][clips], kind="stable")] if role else clips
                     if role == 0 and not len(clips):
                         raise InputError(
-                            f"Speaker {folds.speakers[speaker]} has no enrolment in fold {fold + 1}. Add clips, or remove the speaker."
+                            f"Speaker {folds.speakers[speaker]} has no enrolment in fold {fold + 1}. "
+                            "Add clips, or remove the speaker."
                         )
                     chosen[name][role].append(Selection(clips, amounts[clips]))
         splits += [Split(fold, name, tuple(enrol), tuple(test)) for name, (enrol, test) in chosen.items()]
@@ -50,7 +51,7 @@ def _balance(lengths: Ints, condition: np.ndarray, kind: np.ndarray, emotions: l
     for emotion in emotions:
         here = (condition == emotion) & (lengths > 0)
         common, specific, kept = match_amounts(
-            *(np.flatnonzero(here & (kind == k)) for k in (COMMON, emotion)), lengths
+            np.flatnonzero(here & (kind == COMMON)), np.flatnonzero(here & (kind == emotion)), lengths
         )
         unbiased[here] = 0
         unbiased[common] = kept

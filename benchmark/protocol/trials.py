@@ -77,7 +77,7 @@ class Trials:
         present = counts > 0
         for axis in (0, 2, 1, 4):  # folds, conditions, environments and speakers are averaged in turn
             share /= np.maximum(present.sum(axis, keepdims=True), 1)
-            present = present.any(axis, keepdims=True)
+            present = present.max(axis, keepdims=True)
         return share.ravel()[self._flat] * chosen
 
     @cached_property

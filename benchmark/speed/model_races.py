@@ -65,12 +65,11 @@ def hmm_races(enrolment: list[Speech], test: Speech) -> Iterator[Race]:
         return lambda: np.array([[each.score(sequence) for each in models] for sequence in batch]) / SEQUENCE
 
     scorers = {"pomegranate": hmm_peers.pomegranate_scores, "dynamax": hmm_peers.dynamax_scores}
-    peers = {"hmmlearn": hmmlearn_scores, **{name: partial(make, state, batch) for name, make in scorers.items()}}
+    peers: dict[str, Callable[[], Runner]] = {"hmmlearn": hmmlearn_scores}
+    peers |= {name: partial(make, state, batch) for name, make in scorers.items()}
     per_frame = 2 * (2 * state["means"][0].size + state["weights"][0].size)
     ours = partial(model.score, state, test, test.clip_spans)
-    yield Race(
-        "HMM scoring", ours, dict(peers), largest_relative, _RELATIVE, 1e-4, per_frame * len(own) * len(test.frames)
-    )
+    yield Race("HMM scoring", ours, peers, largest_relative, _RELATIVE, 1e-4, per_frame * len(own) * len(test.frames))
 
     speech = own[0]
     start, batch_own = model.initial(speech.frames, 0), speech.frames.reshape(-1, *batch.shape[1:])

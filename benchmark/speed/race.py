@@ -25,7 +25,8 @@ class Race:
 
 def run_race(race: Race, rounds: int, peak_flops: float) -> list[dict[str, Any]]:
     """One row per peer. Each time is the best of `rounds`, taken in turns after a warm-up that also compiles."""
-    runners, rows = {"": race.ours}, []
+    runners = {"": race.ours}
+    rows: list[dict[str, Any]] = []
     for name, set_up in race.peers.items():
         try:
             runners[name] = set_up()

@@ -20,7 +20,8 @@ def cell(table, **columns):
 
 def test_the_contracts_tables_agree_with_the_decisions(run, corpus):
     results = run("emotional", corpus=corpus, grid="paper", out="out")
-    header = "system,feature,model,fusion,origin,cms,environment,condition,duration,sex,sia,ci_low,ci_high,n_speakers,n_trials"
+    header = "system,feature,model,fusion,origin,cms,environment,condition,duration,sex,"
+    header += "sia,ci_low,ci_high,n_speakers,n_trials"
     assert (results.folder / "sia.csv").read_text().splitlines()[0] == header
     assert ",".join(results.per_speaker) == "system,cms,environment,condition,duration,speaker,sia,n_trials"
     assert {"system_a", "system_b", "difference", "p_value", "p_adjusted"} < set(results.significance)

@@ -114,7 +114,7 @@ def test_earlier_results_and_other_files_are_never_overwritten(run, corpus, isol
     assert figures(isolated / "out") == before
     (isolated / "mine").mkdir()
     (isolated / "mine" / "ranking.csv").write_text("my own")
-    with pytest.raises(InputError, match="left as it is. The results are in"):
+    with pytest.raises(InputError, match=r"left as it is\. The results are in"):
         run(corpus=corpus, systems="mfcc-gmm", out="mine")
     assert (isolated / "mine" / "ranking.csv").read_text() == "my own"
     assert list((isolated / "mine").glob("results-*/sia.csv"))

@@ -224,7 +224,8 @@ def test_a_wrong_protocol_file_is_explained(isolated, text, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_protocol_as_people_type_it_wins_over_inherited_bindings(isolated, encoding):
-    text = "Extends: Emotional\r\n\r\nCMS: Off\r\ndurations: [2.0, 3 s, Clip]\r\nsplit: {by: Sentence, order: [01, no]}\r\n"
+    text = "Extends: Emotional\r\n\r\nCMS: Off\r\ndurations: [2.0, 3 s, Clip]\r\n"
+    text += "split: {by: Sentence, order: [01, no]}\r\n"
     (isolated / "own.yaml").write_bytes(text.encode(encoding))
     own = read_protocol("own.yaml").bind("simulated")
     assert (own.name, own.cms, own.durations, own.split.order) == ("own", False, ("2", "3", "clip"), ("01", "no"))

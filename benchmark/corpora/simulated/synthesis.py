@@ -80,7 +80,7 @@ def _vocal_tract(tracks: Tracks, tract: Tract, n_formants: float, whispered: boo
     bandwidths[:, 1:] += NASAL_DAMPING * tracks.nasality[:, None]
     if whispered:
         bandwidths[:, :4] += WHISPER_DAMPING
-    c1, c2 = resonance(tracks.formants.T, bandwidths.T, rate)
+    c1, c2 = np.array(resonance(tracks.formants.T, bandwidths.T, rate))
     presence = np.clip(n_formants - np.arange(count), 0, 1)
     sections = [shaper(steps, poles=(c1[k] * presence[k], c2[k] * presence[k] ** 2)) for k in reversed(range(count))]
     sections.append(shaper(steps, resonance(tracks.nasal_zero, 250, rate), resonance(tract.nasal_pole, 250, rate)))
