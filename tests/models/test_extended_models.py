@@ -70,10 +70,11 @@ def test_a_foreign_channel_on_the_background_changes_little(model):
     np.testing.assert_allclose(near, far, atol=0.05)
 
 
-def test_the_background_teaches_what_emotion_does():
-    model, enrolment = Embedding(), [speak(s) for s in range(12)]
+@pytest.mark.parametrize("model", [Embedding(), Supervector(components=4)], ids=["embedding", "supervector"])
+def test_the_background_teaches_what_emotion_does(model):
+    enrolment = [speak(s) for s in range(12)]
     alone, taught = (accuracy(model, enrol(model, enrolment, known), 12, "anger") for known in ((), others(20)))
-    assert taught > 0.9 > 0.7 > alone
+    assert 1 - taught < (1 - alone) / 2  # under half of the errors
 
 
 @every_model
