@@ -26,9 +26,8 @@ COMMANDS = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns the exit status: 0, 1 where a system failed, 2 for bad input."""
-    arguments = [*(sys.argv[1:] if arguments is None else arguments)]
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """Strictly, without abbreviations, since MLflow passes a misspelt parameter on."""
     parser = argparse.ArgumentParser(
         "speakerbench",
         description="A benchmark for speaker identification on emotional and whispered speech.",
@@ -41,20 +40,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
         name: commands.add_parser(name, help=text, description=text, allow_abbrev=False)
         for name, text in COMMANDS.items()
     }
+    if not arguments or arguments[0] not in COMMANDS:
+        if arguments and not arguments[0].startswith("-"):
+            raise unknown("command", arguments[0], COMMANDS)
+        parser.parse_args(arguments or ["--help"])
+    own = parsers[arguments[0]]
+    import_module(f"benchmark.cli.{arguments[0]}").add_arguments(own)
+    options, stray = parser.parse_known_args(arguments)
+    if stray:
+        known = [flag for action in own._actions for flag in action.option_strings[:1] if flag != "-h"]
+        raise unknown("option", stray[0].partition("=")[0], known or ["--help"])
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status: 0, 1 where a system failed, 2 for bad input."""
     try:
-        if not arguments or arguments[0] not in COMMANDS:
-            if arguments and not arguments[0].startswith("-"):
-                raise unknown("command", arguments[0], COMMANDS)
-            parser.parse_args(arguments or ["--help"])
-        command = import_module(f"benchmark.cli.{arguments[0]}")
-        command.add_arguments(parsers[arguments[0]])
-        options, stray = parser.parse_known_args(arguments)
-        if stray:
-            known = [
-                flag for action in parsers[arguments[0]]._actions for flag in action.option_strings[:1] if flag != "-h"
-            ]
-            raise unknown("option", stray[0].partition("=")[0], known or ["--help"])
-        return int(command.main(options))
+        options = parse(sys.argv[1:] if arguments is None else arguments)
+        return int(import_module(f"benchmark.cli.{options.command}").main(options))
     except (InputError, RunFailed) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

@@ -1,4 +1,4 @@
-"""A corpus that needs no download: a seeded source–filter voice model. See docs/simulation.md.
+"""A corpus that needs no download: a seeded source–filter voice model. docs/protocols.md describes it.
 
 Importing this package is light. pandas and numba are loaded by the functions that need them.
 """
