@@ -22,6 +22,7 @@ from benchmark.pipeline.workshop import Workshop
 from benchmark.protocol.loading import read_protocol
 from benchmark.protocol.schema import CLIP, Protocol
 from benchmark.settings import PROTOCOL_NAMES, Settings
+from benchmark.words import counted
 
 
 def check(settings: Settings, workshop: Workshop) -> tuple[str, bool]:
@@ -92,8 +93,8 @@ def _service(settings: Settings, workshop: Workshop) -> Iterator[str]:
     work, _ = prepare(plan, survey(plan, workshop), [], workshop)
     axes, cells = work.trials.axes, Cells(work.trials, plan.protocol)
     yield (
-        f"{settings.protocol}: can run, with {len(axes.speakers)} speakers in {len(axes.folds)} "
-        f"fold{'s' * (len(axes.folds) > 1)}, ranked on {cells.primary.condition} at {_label(cells.primary.duration)}."
+        f"{settings.protocol}: can run, with {len(axes.speakers)} speakers in {counted(len(axes.folds), 'fold')}, "
+        f"ranked on {cells.primary.condition} at {_label(cells.primary.duration)}."
     )
     if passed_over := plan.design.passed_over:
         yield f"  Without the clips to be in the gallery: {', '.join(passed_over)}."

@@ -4,6 +4,7 @@ import argparse
 import shlex
 
 from benchmark.cli.options import add_settings
+from benchmark.words import counted
 
 _SETTINGS = ("background", "cms", "seed", "jobs", "data_dir", "cache_dir")
 
@@ -33,7 +34,7 @@ def main(options: argparse.Namespace) -> int:
     made, count = gallery.recogniser, len(gallery.speakers)
     seconds = sum(voice.lengths.sum() for voice in gallery.voices.values()) / made.grid.frame_rate
     print(
-        f"{options.gallery}: {count} speaker{'s' * (count > 1)}, {seconds:,.0f} s of speech, {made.system.name} at "
+        f"{options.gallery}: {counted(count, 'speaker')}, {seconds:,.0f} s of speech, {made.system.name} at "
         f"{made.grid.rate} Hz{f', with a background of {gallery.background}' if gallery.background else ''}."
     )
     if (calibration := gallery.calibration) is None:

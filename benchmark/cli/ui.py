@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from benchmark.errors import InputError
 from benchmark.tracking import LATEST, RUN_HELP
+from benchmark.words import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def main(options: argparse.Namespace) -> int:
     archive, results = Archive(), find_run(options.run).results
     path, count = save_view(archive, results)
     cell = cell_name(**results.record["trials"]["primary"])
-    heading = f"{run_title(results.record)}, from {count} run{'s' * (count > 1)}, ranked by SIA ({cell}):"
+    heading = f"{run_title(results.record)}, from {counted(count, 'run')}, ranked by SIA ({cell}):"
     if is_server():
         print(heading, shown_uri().rstrip("/") + path, sep="\n")
         return 0

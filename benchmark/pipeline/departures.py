@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from benchmark.analysis.evaluation import Evaluation
+from benchmark.analysis.identity import cell_name
 from benchmark.pipeline.plan import Plan
 from benchmark.pipeline.survey import Survey
 
@@ -27,9 +28,11 @@ def cautions(plan: Plan, survey: Survey, run: Evaluation) -> Iterator[str]:
         yield "Same-sentence variant: enrolment and test share sentences, though no recording."
     if len(rates := sorted(folds.clips["rate"].unique())) > 1:
         yield f"The clips have mixed rates ({', '.join(map(str, rates))} Hz), and all were brought to {survey.rate} Hz."
+    if (lowest := survey.background["rate"].min()) < survey.rate:
+        yield f"Background clips at {lowest} Hz were upsampled to {survey.rate} Hz, and teach less than full-band ones."
     if run.primary != protocol.primary:
-        length = "per clip" if run.primary.duration == "clip" else f"at {run.primary.duration} s"
-        yield f"The corpus cannot fill the primary cell, so systems are ranked on {run.primary.condition}, {length}."
+        cell = cell_name(run.primary.condition, run.primary.duration)
+        yield f"The corpus cannot fill the primary cell, so systems are ranked on {cell}."
     if (snr := plan.settings.channel_snr) is not None:
         yield f"Test clips passed through random channels with noise at {snr:g} dB SNR."
 

@@ -19,6 +19,7 @@ from benchmark.pipeline.workshop import Workshop, open_workshop
 from benchmark.results import Results
 from benchmark.settings import Settings
 from benchmark.tracking.runs import Parent, Tracker
+from benchmark.words import counted
 
 
 def run(protocol: str | Path = "emotional", *, progress: bool = True, **options: Any) -> Results | dict[str, Results]:
@@ -58,9 +59,12 @@ def run_all(settings: Settings, console: Console) -> list[Results]:
 
 def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: Tracker, above: Parent | None) -> Results:
     title, start, started = f"{plan.protocol.name} on {plan.corpus_label}", time.perf_counter(), datetime.now(UTC)
-    size = (
-        f"{len(plan.design.folds.speakers)} speakers, {len(plan.design.folds.enrol)} folds, {len(plan.systems)} systems"
-    )
+    sizes = {
+        "speaker": len(plan.design.folds.speakers),
+        "fold": len(plan.design.folds.enrol),
+        "system": len(plan.systems),
+    }
+    size = ", ".join(counted(count, noun) for noun, count in sizes.items())
     workshop.progress.console.print(f"{title}: {size}", style="bold", markup=False, highlight=False)
     with staging(out) as stage, tracker.parent(title, above) as parent:
         results = run_experiment(plan, workshop)

@@ -9,6 +9,7 @@ from benchmark.analysis.identity import cell_name, run_title, short_id
 from benchmark.analysis.intervals import ALPHA
 from benchmark.reporting.cells import interval, number, p_value
 from benchmark.reporting.document import Block, Column, Paragraph, Table
+from benchmark.words import counted
 
 _FEWEST_SPEAKERS = math.ceil(math.log2(2 / ALPHA))  # for a two-sided sign-flip test to reach ALPHA
 
@@ -26,7 +27,7 @@ def describe(comparison: Comparison) -> list[Block]:
         Paragraph(
             f"A has {number(main['sia_a'])}% SIA and B {number(main['sia_b'])}%. The difference is "
             f"{number(main['difference'], signed=True)} points ({bounds}p {p if p.startswith('<') else f'= {p}'}; "
-            f"{count} speaker{'s' * (count > 1)}). {_errors(main['error_ratio'], main['sia_a'])}"
+            f"{counted(count, 'speaker')}). {_errors(main['error_ratio'], main['sia_a'])}"
         ),
         *(Paragraph(caution, "caution") for caution in _cautions(comparison)),
         _other_cells(comparison),

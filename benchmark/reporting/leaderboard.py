@@ -13,6 +13,7 @@ from benchmark.reporting.to_html import to_html
 from benchmark.reporting.to_markdown import to_markdown
 from benchmark.results import Results
 from benchmark.tables import write_table
+from benchmark.words import counted
 
 LEADERS = 10
 _FOLDERS = re.compile(r"""(?<![\w./:\\])(?:~|[A-Za-z]:)?[/\\](?:[^/\\,;=]+[/\\])+""")  # of an absolute path
@@ -78,7 +79,7 @@ def _section(board: Board, title: str, top: int, whole: bool) -> Section:
         Paragraph(
             f"{record['protocol']['summary'].rstrip('.')}. {len(record['gallery'])} speakers, so chance is "
             f"{number(100 / len(record['gallery']))}%; {record['corpus']['n_clips']:,} clips; "
-            f"{trials['folds']} fold{'s' * (trials['folds'] > 1)} by {trials['split']}.".lstrip(". ")
+            f"{counted(trials['folds'], 'fold')} by {trials['split']}.".lstrip(". ")
         ),
         _table(leaders, f"leaders-{key}", f"{extent} ({cell})", notes, len(board.runs) > 1),
         Bullets(_limits(board)),
@@ -155,7 +156,7 @@ def _sources(board: Board) -> list[Block]:
             "Run ",
             Code(short_id(each)),
             f": {each['started'][:10]}, speakerbench {each['versions']['speakerbench']}, seed "
-            f"{each['settings']['seed']}, {len(each['systems']):,} systems.",
+            f"{each['settings']['seed']}, {counted(len(each['systems']), 'system')}.",
         )
         for each in (results.record for results in board.runs)
     ]

@@ -8,8 +8,9 @@ from benchmark.reporting.sections import comparisons, jawarkar, measures, proven
 from benchmark.reporting.sections.answer import answer
 from benchmark.reporting.sections.audit import audit
 from benchmark.reporting.sections.weights import weights
-from benchmark.reporting.view import RunView, counted, listed
+from benchmark.reporting.view import RunView
 from benchmark.results import Results
+from benchmark.words import counted, listed
 
 _DESIGNS = {  # what redraws each experiment, with the numbers of its tables and of its figures
     "emotional": (jawarkar.emotional, (2, 3, 4), (2, 4, 5, 6)),

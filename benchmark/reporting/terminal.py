@@ -8,8 +8,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from benchmark.analysis.identity import cell_name, run_title
 from benchmark.corpora.cards import cards, how_to_get
 from benchmark.results import Results
+from benchmark.words import counted
 
 _LEADERS = 5
 
@@ -24,11 +26,7 @@ def show_plan(console: Console, outline: dict[str, Any]) -> None:
 def show_results(console: Console, results: Results) -> None:
     record, ranking, folder = results.record, results.ranking, results.folder
     assert folder is not None
-    primary = record["trials"]["primary"]
-    length = "per clip" if primary["duration"] == "clip" else f"at {primary['duration']} s"
-    console.print(
-        f"\n{record['protocol']['name']} on {record['corpus']['label']}: {primary['condition']}, {length}", style="bold"
-    )
+    console.print(f"\n{run_title(record)}: {cell_name(**record['trials']['primary'])}", style="bold")
 
     numbers = (Column(header, justify="right") for header in ("SIA %", "95% interval"))
     table = Table(
@@ -55,9 +53,8 @@ def show_results(console: Console, results: Results) -> None:
         )
     console.print(table, soft_wrap=False)
 
-    console.print(
-        f"{len(ranking)} systems, {len(record['gallery'])} speakers; chance is {100 / len(record['gallery']):.1f}%."
-    )
+    speakers = len(record["gallery"])
+    console.print(f"{counted(len(ranking), 'system')}, {speakers} speakers; chance is {100 / speakers:.1f}%.")
     for note in (*record["cautions"], *record["notes"]):
         console.print(note)
     _show_some(console, "Left out", [f"{each['clip']}: {each['reason']}" for each in record["exclusions"]], "yellow")

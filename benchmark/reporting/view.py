@@ -8,6 +8,7 @@ import pandas as pd
 
 from benchmark.reporting.published import AVERAGE, CLIP, UNBIASED, Place, published_for
 from benchmark.results import Results
+from benchmark.words import listed
 
 Row = Any  # a named tuple with a table's columns
 PAPER = "Paper"
@@ -100,14 +101,6 @@ class RunView:
         table = self._tables["sia"]
         keys = zip(*(table[column].tolist() for column in (*Place._fields, "cms")), strict=True)
         return dict(zip(keys, table["sia"].tolist(), strict=True))
-
-
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def duration_label(duration: str) -> str:

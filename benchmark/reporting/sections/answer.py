@@ -9,7 +9,8 @@ from benchmark.reporting.cells import interval, number, p_value
 from benchmark.reporting.document import Block, Code, Fact, Facts, Figure, Paragraph, Strong, Text
 from benchmark.reporting.figures.dots import Dot, Reference, draw_dots
 from benchmark.reporting.sections.audit import leak_warning
-from benchmark.reporting.view import Row, RunView, counted, listed
+from benchmark.reporting.view import Row, RunView
+from benchmark.words import counted, listed
 
 _DRAWN = 8
 _FEWEST = 6  # speakers, below which 2 / 2**n, the least p of a sign-flip test, is over 0.05

@@ -6,7 +6,8 @@ from string import ascii_lowercase
 from typing import Literal
 
 from benchmark.reporting.document import Block, Column, Marked, Paragraph, Section, Table, tidy
-from benchmark.reporting.view import Row, RunView, counted, listed
+from benchmark.reporting.view import Row, RunView
+from benchmark.words import counted, listed
 
 PAIRED = (
     Column("Difference (points)", "number", signed=True),

@@ -1,7 +1,8 @@
 """What ran on what: the corpus, the departures from the paper, and all that is missing."""
 
 from benchmark.reporting.document import Block, Bullets, Code, Column, Paragraph, Section, Table, Text, tidy
-from benchmark.reporting.view import RunView, counted, duration_label, listed
+from benchmark.reporting.view import RunView, duration_label
+from benchmark.words import counted, listed
 
 _LISTED = 200  # rows of exclusions or failures
 
