@@ -59,11 +59,8 @@ def run_all(settings: Settings, console: Console) -> list[Results]:
 
 def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: Tracker, above: Parent | None) -> Results:
     title, start, started = f"{plan.protocol.name} on {plan.corpus_label}", time.perf_counter(), datetime.now(UTC)
-    sizes = {
-        "speaker": len(plan.design.folds.speakers),
-        "fold": len(plan.design.folds.enrol),
-        "system": len(plan.systems),
-    }
+    folds = plan.design.folds
+    sizes = {"speaker": len(folds.speakers), "fold": len(folds.enrol), "system": len(plan.systems)}
     size = ", ".join(counted(count, noun) for noun, count in sizes.items())
     workshop.progress.console.print(f"{title}: {size}", style="bold", markup=False, highlight=False)
     with staging(out) as stage, tracker.parent(title, above) as parent:
