@@ -15,6 +15,7 @@ from benchmark.errors import InputError
 from benchmark.pipeline.experiment import run_experiment
 from benchmark.pipeline.output import default_folder, refuse_results, staging
 from benchmark.pipeline.plan import ALL, Plan, make_plans
+from benchmark.pipeline.report_task import report_folder
 from benchmark.pipeline.workshop import Workshop, open_workshop
 from benchmark.results import Results
 from benchmark.settings import Settings
@@ -77,7 +78,7 @@ def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: Tracker, above:
         try:
             results = results.save(stage)
             # A worker draws the report while this process, the only one that may, writes to MLflow.
-            report = workshop.map("Writing the report", None, [(_report, (stage,))], local=True)
+            report = workshop.map("Writing the report", None, [(report_folder, (stage,))], local=True)
             parent.log_systems(results, workshop.counter("Logging to MLflow", len(results.ranking)))
             list(report)
         except OSError as error:
@@ -87,9 +88,3 @@ def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: Tracker, above:
             raise InputError(f"The disk of {out} is full. Make room and run again: finished work is cached.") from error
         parent.log_results(results)
     return replace(results, folder=out)
-
-
-def _report(_: None, folder: Path) -> None:
-    from benchmark.reporting.report import write_report
-
-    write_report(Results.load(folder), folder)
