@@ -7,7 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -22,6 +22,7 @@ Kind = Literal["feature", "model"]
 Definitions = Mapping[str, Mapping[str, Any]]  # name → parameters, with `use` for a plug-in or another's name
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
+_PLUGIN = "speakerbench_plugin_"  # begins the name of a plug-in file's module
 _RESERVED = {*catalogue.RULES, *catalogue.WEIGHTINGS, "robust"}
 
 
@@ -36,6 +37,7 @@ class Component:
     summary: str
     settings: str = "{}"  # JSON of the parameters that differ from the defaults
     plugin: bool = False
+    source: bytes | None = field(default=None, repr=False)  # a plug-in file, as it was when the run began
 
     @property
     def instance(self) -> Any:
@@ -82,19 +84,29 @@ def _gather(kind: Kind, built_in: Mapping[str, catalogue.Entry], definitions: De
             raise InputError(f"A new {kind} cannot be named {name!r}. Use a new name of small letters, digits and _.")
         else:
             target = found[use].target if use in found else use
-            found[name] = Component(kind, name, target, "grid", f"plug-in, {Path(use).name}", frozen, plugin=True)
+            found[name] = Component(
+                kind, name, target, "grid", f"plug-in, {Path(use).name}", frozen, True, _read(target)
+            )
     return found
 
 
+def _read(target: str) -> bytes | None:
+    file = Path(target.rpartition(":")[0])
+    try:
+        return file.read_bytes() if file.suffix == ".py" else None
+    except OSError as error:
+        raise InputError(f"The plug-in {target!r} cannot be loaded: {error.strerror}. Correct its path.") from error
+
+
 @cache
-def _load(kind: Kind, target: str) -> Any:
+def _load(kind: Kind, target: str, source: bytes | None) -> Any:
     place, _, name = target.rpartition(":")
     try:
-        if place.endswith(".py"):
-            spec = importlib.util.spec_from_file_location(f"speakerbench_plugin_{digest(place)}", place)
+        if source is not None:
+            spec = importlib.util.spec_from_file_location(_PLUGIN + digest(place, source.hex()), place)
             assert spec and spec.loader
             module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-            exec(compile(Path(place).read_bytes(), place, "exec"), vars(module))  # not the loader: no stale bytecode
+            exec(compile(source, place, "exec"), vars(module))  # not the loader: no stale bytecode
         else:
             module = importlib.import_module(place)
         loaded = getattr(module, name)
@@ -114,8 +126,8 @@ def _load(kind: Kind, target: str) -> Any:
 
 @cache
 def _build(component: Component) -> Any:
-    made, settings = _load(component.kind, component.target), json.loads(component.settings)
-    names = [field.name for field in fields(made)]
+    made, settings = _load(component.kind, component.target, component.source), json.loads(component.settings)
+    names = [each.name for each in fields(made)]
     for name in settings.keys() - names:
         raise unknown(f"parameter of the {component.kind} {component.name}:", name, names)
     if not settings and not component.plugin:
@@ -132,7 +144,8 @@ def _build(component: Component) -> Any:
 @cache
 def _key(component: Component) -> str:
     made = type(component.instance)
-    source = Path(str(sys.modules[made.__module__].__file__))
-    own = code_digest(source) if PACKAGE not in source.parents else ""
+    file = Path(str(sys.modules[made.__module__].__file__))
+    in_plugin_file = made.__module__.startswith(_PLUGIN)
+    own = (component.source or b"").hex(), "" if in_plugin_file or PACKAGE in file.parents else code_digest(file)
     outside = getattr(component.instance, "fingerprint", "")
     return digest(made.__qualname__, component.parameters, code_digest(PACKAGE / f"{component.kind}s"), own, outside)

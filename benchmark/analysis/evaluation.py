@@ -13,6 +13,8 @@ from benchmark.protocol.schema import Cell
 from benchmark.protocol.systems import System
 from benchmark.protocol.trials import Trials
 
+_MOST_FEATURED = 100
+
 
 def on_off(cms: bool) -> str:
     return "on" if cms else "off"
@@ -69,7 +71,9 @@ class Evaluation:
     def featured(self) -> list[int]:
         """The systems that get the fuller tables: the leader and those beyond the grid, or all where they are few."""
         few = len(self.systems) <= 30
-        return [i for i, system in enumerate(self.systems) if few or system.origin != "grid" or i == self.leader][:100]
+        chosen = [i for i, system in enumerate(self.systems) if few or system.origin != "grid" or i == self.leader]
+        chosen.sort(key=lambda i: (i != self.leader, self.systems[i].origin != "paper", bool(self.systems[i].rule)))
+        return sorted(chosen[:_MOST_FEATURED])  # what a plug-in's many fusions crowd out is other fusions
 
     def pooled(self, accuracy: Floats) -> Floats:
         """(..., speakers) in the primary cell, from (..., environments, conditions, durations, speakers)."""

@@ -1,4 +1,4 @@
-"""The paired comparisons of a run, by family, and the kappas."""
+"""The paired comparisons of a run, by family."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from benchmark.analysis.evaluation import Evaluation
-from benchmark.analysis.kappa import cohen_kappa
 from benchmark.analysis.paired import holm, paired_test, shahin_t
 from benchmark.analysis.ranking import best_paper_system
 from benchmark.analysis.tally import mean_known
-from benchmark.protocol.schema import AVERAGE, UNBIASED, Cell
+from benchmark.protocol.schema import AVERAGE, UNBIASED
 
 BASELINE = "against the best published system"
 _CELL = ["environment", "condition", "duration"]
@@ -103,29 +102,3 @@ def replication_table(run: Evaluation) -> pd.DataFrame:
         "t_at_180",
     ]
     return pd.DataFrame(rows, columns=columns)
-
-
-def kappa_table(run: Evaluation) -> pd.DataFrame:
-    """Against the truth: every system in the primary cell, and the featured ones in each condition at that duration.
-    Between systems: the declared pairs, in the primary cell.
-    """
-    pairs = list(dict.fromkeys((a, b) for _, a, b in declared_pairs(run)))
-    everyone = [(system, None) for system in range(len(run.systems))]
-    rows, places = [], []
-    for condition in run.cells.conditions:
-        cell = Cell(condition=condition, duration=run.primary.duration)
-        raters = [*everyone, *pairs] if condition == run.primary.condition else [(s, None) for s in run.featured]
-        index = (run.cells.conditions.index(condition), run.cells.index(run.primary)[1])
-        selected = run.trials.within(run.cells.members(condition), cell.duration)
-        for environment in range(len(run.trials.axes.environments)):
-            chosen = np.flatnonzero(selected & (run.trials.cells[1] == environment))
-            truth = run.trials.speaker[chosen]
-            for a, b in raters:
-                if run.reported[a, environment, *index] and (b is None or run.reported[b, environment, *index]):
-                    other = truth if b is None else run.outcomes[b]["decisions"][chosen]
-                    kappa = cohen_kappa(run.outcomes[a]["decisions"][chosen], other, truth, len(run.sexes))
-                    against = "truth" if b is None else run.systems[b].name
-                    rows.append({"sex": "all", "against": against, **kappa, "n_trials": len(chosen)})
-                    places.append((a, environment, *index))
-    system, *cells = np.array(places, int).reshape(-1, 4).T
-    return pd.concat([run.describe(system), run.name_cells(*cells), pd.DataFrame(rows)], axis=1)

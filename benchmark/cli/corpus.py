@@ -39,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace) -> int:
     from rich.console import Console
 
-    from benchmark.cli.corpus_check import check
+    from benchmark.pipeline.corpus_check import check
     from benchmark.pipeline.workshop import open_workshop
 
     options = {name: getattr(args, name) for name in ("corpus", "data_dir", "cache_dir", "jobs")}

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from benchmark.cli.options import add_switch
 from benchmark.errors import InputError, unknown
 from benchmark.settings import AUTO
 from benchmark.tracking import RUN_HELP
@@ -20,16 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--corpus", type=_text, metavar="NAME", help="only the runs on this corpus")
     parser.add_argument("--top", type=_text, metavar="N", help="systems shown in each group (default: 10)")
     parser.add_argument("--out", type=_text, metavar="DIR", help="also write leaderboard.html, .md and .csv here")
-    parser.add_argument(
-        "--overwrite",
-        nargs="?",
-        const="true",
-        default="false",
-        type=str.lower,
-        choices=("true", "false"),
-        metavar="true|false",
-        help="replace an earlier leaderboard in --out",
-    )
+    add_switch(parser, "--overwrite", "replace an earlier leaderboard in --out")
 
 
 def main(options: argparse.Namespace) -> int:

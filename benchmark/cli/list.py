@@ -6,7 +6,7 @@ from collections.abc import Callable
 from benchmark import catalogue
 from benchmark.cli.options import add_settings, read_settings
 from benchmark.components import Component, Components
-from benchmark.corpora.cards import cards
+from benchmark.corpora.cards import UNFINISHED, cards, source_card
 from benchmark.errors import unknown
 from benchmark.protocol.loading import built_in, read_protocol
 from benchmark.settings import PROTOCOL_NAMES
@@ -27,7 +27,8 @@ def main(options: argparse.Namespace) -> int:
     pairs = dict.fromkeys(catalogue.PCA_PAIRS, "the two joined, then reduced by PCA; any two features can be")
 
     def corpora() -> dict[str, str]:
-        here = {name: (data_dir / (card.made_from or name)).is_dir() for name, card in cards().items()}
+        folders = {name: data_dir / source_card(name).name for name in cards()}
+        here = {name: folder.is_dir() and not (folder / UNFINISHED).exists() for name, folder in folders.items()}
         return {name: card.summary + (f" [in {data_dir}]" if here[name] else "") for name, card in cards().items()}
 
     topics: dict[str, Callable[[], dict[str, str]]] = {

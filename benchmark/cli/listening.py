@@ -4,6 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
+from benchmark.cli.options import new_folder
 from benchmark.errors import InputError
 from benchmark.tracking import RUN_HELP
 
@@ -43,9 +44,7 @@ def _export(options: argparse.Namespace) -> None:
     for name, (_, least, _) in _NUMBERS.items():
         if getattr(options, name) < least:
             raise InputError(f"--{name} cannot be {getattr(options, name)}. Give a whole number from {least}.")
-    out = options.out.expanduser().absolute()
-    if out.exists() and (out.is_file() or any(out.iterdir())):
-        raise InputError(f"--out {out} is not an empty folder. Name a new one.")
+    out = new_folder(options.out)
 
     from benchmark.analysis.identity import run_title
     from benchmark.corpora.vocabulary import condition_name

@@ -1,9 +1,11 @@
-"""The options of `Settings`, for the commands that take them."""
+"""Options that several commands take."""
 
 import argparse
 from collections.abc import Collection
 from dataclasses import fields
+from pathlib import Path
 
+from benchmark.errors import InputError
 from benchmark.settings import Settings
 
 
@@ -16,3 +18,18 @@ def add_settings(parser: argparse.ArgumentParser, only: Collection[str] | None =
 
 def read_settings(options: argparse.Namespace) -> Settings:
     return Settings.parse(**{option.name: getattr(options, option.name, None) for option in fields(Settings)})
+
+
+def add_switch(parser: argparse.ArgumentParser, flag: str, text: str) -> None:
+    """It also takes `true` or `false`, since an MLproject parameter always has a value."""
+    values = ("true", "false")
+    parser.add_argument(
+        flag, nargs="?", const="true", default="false", type=str.lower, choices=values, metavar="true|false", help=text
+    )
+
+
+def new_folder(out: str | Path) -> Path:
+    folder = Path(out).expanduser().absolute()
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"--out {folder} is not an empty folder. Name a new one.")
+    return folder

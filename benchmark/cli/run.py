@@ -2,21 +2,12 @@
 
 import argparse
 
-from benchmark.cli.options import add_settings, read_settings
+from benchmark.cli.options import add_settings, add_switch, read_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser)
-    parser.add_argument(
-        "--dry-run",
-        nargs="?",
-        const="true",
-        default="false",
-        type=str.lower,
-        choices=("true", "false"),
-        metavar="true|false",
-        help="show what would run, and read no audio",
-    )
+    add_switch(parser, "--dry-run", "show what would run, and read no audio")
 
 
 def main(options: argparse.Namespace) -> int:

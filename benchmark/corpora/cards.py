@@ -8,6 +8,9 @@ import yaml
 
 from benchmark.resources import DATASETS
 
+# While this file is in a corpus's folder, the download has not finished. It says how to go on.
+UNFINISHED = "DOWNLOAD-UNFINISHED.txt"
+
 
 @dataclass(frozen=True)
 class Download:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmark.corpora.cards import UNFINISHED
 from benchmark.corpora.manifest import Exclusion
 from benchmark.errors import InputError
 from benchmark.limits import MAX_MANIFEST_ROWS
@@ -13,9 +14,6 @@ LOSSLESS = frozenset({"wav", "wave", "flac", "sph", "nist", "aif", "aiff", "aifc
 LOSSY = frozenset({"mp3", "ogg", "oga", "opus"})
 UNDECODABLE = frozenset({"m4a", "aac", "wma", "amr", "3gp", "webm"})  # listed all the same, so as to be reported
 EXTENSIONS = LOSSLESS | LOSSY | UNDECODABLE
-
-# While this file is in a corpus's folder, the download has not finished. It says how to go on.
-UNFINISHED = "DOWNLOAD-UNFINISHED.txt"
 
 
 class UnfinishedDownload(InputError):

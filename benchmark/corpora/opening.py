@@ -46,10 +46,7 @@ def open_corpus(corpus: str, data_dir: Path, simulation: "Simulation") -> Manife
 
 def is_present(name: str, data_dir: Path) -> bool:
     """Whether a named corpus is in the data folder, and is not a download that was cut off."""
-    name = name.lower()
-    if name not in cards():
-        raise unknown("corpus", name, cards())
-    return name == SIMULATED or any(_holds(name, folder) for folder in _places(name, data_dir))
+    return any(_holds(name, folder) for folder in _places(name, data_dir))
 
 
 def _path(text: str) -> Path:

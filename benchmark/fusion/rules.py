@@ -18,7 +18,7 @@ def blend(member: Blend, scores_of: Callable[[Table], Floats]) -> Floats:
 
 def log_posteriors(scores: Floats) -> Floats:
     """(trials, speakers) log softmax. Scores are means per frame: of sums, the posteriors would be 0 or 1."""
-    shifted = scores - scores.max(1, keepdims=True)
+    shifted = scores - scores.max(1, keepdims=True)  # the clamp below keeps out float32 denormals, which are slow
     return shifted - np.log(np.exp(np.maximum(shifted, -60)).sum(1, keepdims=True))
 
 

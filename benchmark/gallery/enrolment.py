@@ -22,8 +22,9 @@ from benchmark.gallery.sources import gather
 from benchmark.gallery.threshold import calibrate
 from benchmark.gallery.voices import Voice
 from benchmark.pipeline.front_end import TIMES, FrontEnd
+from benchmark.pipeline.plan import NO_BACKGROUND
 from benchmark.pipeline.preparation import by_speaker, extract, speech_lengths
-from benchmark.pipeline.survey import common_rate, examine, repeats
+from benchmark.pipeline.survey import common_rate, examine, with_repeats
 from benchmark.pipeline.workshop import Workshop, open_workshop
 from benchmark.protocol.loading import read_protocol
 from benchmark.protocol.systems import ROBUST, Table, inputs_of, parse_system
@@ -82,7 +83,7 @@ def _create(
         raise InputError(f"--rate {rate} is too low for speech. Give at least 4000 Hz.")
     others = clips[clips["role"] == "background"]
     if settings.background:
-        none = settings.background.lower() == "none"
+        none = settings.background.lower() == NO_BACKGROUND
         others = (
             others.iloc[:0] if none else open_corpus(settings.background, settings.data_dir, protocol.simulation).clips
         )
@@ -121,7 +122,7 @@ def _sound(
 ) -> pd.DataFrame:
     """The examined rows that are not faulty. Each that is gets a notice."""
     clips = examine(clips, least_seconds, workshop)
-    clips["fault"] = clips["fault"].where(clips["fault"] != "", repeats(clips, ("neutral",)))
+    clips["fault"] = with_repeats(clips, ("neutral",))
     for exclusion in map(Exclusion, clips["clip"], clips["fault"]):
         if exclusion.reason:
             notify(f"Left out {exclusion.clip}: {exclusion.reason}")

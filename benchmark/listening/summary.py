@@ -55,8 +55,7 @@ def _overall(rows: pd.DataFrame) -> Table:
         "Kappa is Cohen's, against the truth. Blank and unusable answers count as wrong. The systems enrolled on all "
         "of the fold's enrolment speech, and listeners on the references alone."
     )
-    values = list(zip(*columns.values(), strict=True))
-    return Table("listeners", "Listeners and systems on the same clips", list(columns), values, [note])
+    return Table.of("listeners", "Listeners and systems on the same clips", columns, [note])
 
 
 def _by_condition(table: pd.DataFrame, rows: pd.DataFrame) -> Table:
@@ -64,4 +63,4 @@ def _by_condition(table: pd.DataFrame, rows: pd.DataFrame) -> Table:
     wide = table[table["condition"] != ALL].pivot(index=keys, columns="condition", values="sia")
     wide = wide.loc[pd.MultiIndex.from_frame(rows[keys])]
     columns = _names(rows) | {Column(condition, "number"): wide[condition] for condition in wide}
-    return Table("conditions", "SIA %", list(columns), list(zip(*columns.values(), strict=True)))
+    return Table.of("conditions", "SIA %", columns)

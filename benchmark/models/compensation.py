@@ -35,8 +35,8 @@ class Compensated(Model):
     uses_background = True
 
     @abstractmethod
-    def prepare(self, enrolment: Sequence[Speech], background: Sequence[Speech], seed: int) -> Arrays:
-        """All that `embed` needs, from excerpts. `background` may be empty."""
+    def prepare(self, enrolment: Sequence[Speech], seed: int) -> Arrays:
+        """All that `embed` needs, from excerpts."""
 
     @abstractmethod
     def embed(self, state: Arrays, frames: Floats, spans: Ints) -> Floats:
@@ -48,7 +48,7 @@ class Compensated(Model):
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
         sample = excerpts(enrolment, seed)
         background = aligned_background(prior, sample)
-        state = self.prepare(sample, background, seed)
+        state = self.prepare(sample, seed)
         voices = np.concatenate(
             [self.embed(state, one.frames, _whole(one.frames)) for one in [*enrolment, *background]]
         )

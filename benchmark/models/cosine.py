@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmark.arrays import Arrays, Floats, Ints
 from benchmark.models.base import Model, Speech, span_means
+from benchmark.models.compensation import unit
 
 
 @dataclass(frozen=True)
@@ -17,13 +18,9 @@ class Cosine(Model):
         """Vectors are standardised over the enrolment clips."""
         clips = [span_means(speech.frames, speech.clip_spans) for speech in enrolment]
         centre, spread = np.concatenate(clips).mean(0), np.concatenate(clips).std(0) + 1e-8
-        speakers = _unit(np.array([_unit((own - centre) / spread).mean(0) for own in clips]))
+        speakers = unit(np.array([unit((own - centre) / spread).mean(0) for own in clips]))
         return {"centre": centre, "spread": spread, "speakers": speakers}
 
     def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
-        trials = _unit((span_means(speech.frames, spans) - state["centre"]) / state["spread"])
+        trials = unit((span_means(speech.frames, spans) - state["centre"]) / state["spread"])
         return self.scale * trials @ state["speakers"].T
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)

@@ -16,7 +16,7 @@ from benchmark.models.excerpts import joined
 class Embedding(Compensated):
     shrinkage: float = 0.3
 
-    def prepare(self, enrolment: Sequence[Speech], background: Sequence[Speech], seed: int) -> Arrays:
+    def prepare(self, enrolment: Sequence[Speech], seed: int) -> Arrays:
         _, centre, scale = standardise(joined(enrolment))
         return {"centre": centre, "scale": scale}
 

@@ -80,4 +80,4 @@ def _excerpt(speech: Speech, max_frames: int, frame_rate: float, rng: np.random.
 
 
 def _bounds(lengths: Sequence[int] | Ints) -> Ints:
-    return np.concatenate([[0], np.cumsum(lengths)])
+    return np.cumulative_sum(lengths, include_initial=True)

@@ -23,7 +23,7 @@ class Supervector(Compensated):
     temperature: float = 4.0  # softens the posteriors, so that a sound stays in its classes when emotion moves it
     relevance: float = 0.4  # a class needs this much of its usual share of a span for half of its full effect
 
-    def prepare(self, enrolment: Sequence[Speech], background: Sequence[Speech], seed: int) -> Arrays:
+    def prepare(self, enrolment: Sequence[Speech], seed: int) -> Arrays:
         frames = joined(enrolment)
         frames, centre, scale = standardise(frames[:: -(-len(frames) // _MIXTURE_FRAMES)])
         mixture = Gmm(self.components, iterations=20).train(frames, seed)

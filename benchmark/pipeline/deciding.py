@@ -1,4 +1,4 @@
-"""The steps from score tables to decisions, and the side studies that need more than decisions."""
+"""The steps from score tables to decisions, and to the surface of a fusion's weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +15,7 @@ from benchmark.fusion.rules import NONE, blend, combine, evidence, log_posterior
 from benchmark.fusion.tuning import accuracy_of_weights, cross_fit, simplex
 from benchmark.pipeline.scoring import score_steps, score_table, table_key
 from benchmark.pipeline.work import Step, Work
-from benchmark.protocol.systems import ALPHA, IMPORTED, Blend, System, Table
-from benchmark.protocol.trials import Selection
+from benchmark.protocol.systems import ALPHA, IMPORTED, Blend, System
 from benchmark.resources import PACKAGE
 
 _CODE = (
@@ -102,37 +101,6 @@ class Surface(_OnScores):
             accuracy = accuracy_of_weights(self.system.rule, members[:, chosen], work.trials.speaker[chosen], shares)
             sia.append([accuracy(point) for point in weights])
         return {"conditions": np.array([name for name, _ in self.groups]), "weights": weights, "sia": np.array(sia)}
-
-
-@dataclass(frozen=True)
-class Scatter(Step):
-    """Each speaker's mean and covariance of a feature, over the first split's test speech in some conditions."""
-
-    table: Table  # without a model
-    conditions: tuple[str, ...]
-
-    kind, label = "decisions", "Fusing and tuning"
-
-    def identity(self, work: Work) -> object:
-        return "scatter", work.frames_key(self.table, True), work.audio_keys[0][1], self.conditions, _CODE
-
-    def compute(self, work: Work) -> Arrays:
-        moments = {}
-        for speaker, (recordings, tested) in enumerate(zip(work.gallery, work.splits[0].test, strict=True)):
-            chosen = np.isin(np.array(recordings.conditions)[tested.clips], self.conditions)
-            if chosen.any():
-                frames = work.speech(
-                    self.table, recordings, Selection(*(field[chosen] for field in tested)), True
-                ).frames
-                moments[speaker] = frames.mean(0, dtype=np.float64), np.atleast_2d(np.cov(frames.T, bias=True))
-        size = next((len(mean) for mean, _ in moments.values()), 1)
-        means, covariances = (
-            np.full((len(work.gallery), size), np.nan),
-            np.full((len(work.gallery), size, size), np.nan),
-        )
-        for speaker, (mean, covariance) in moments.items():
-            means[speaker], covariances[speaker] = mean, covariance
-        return {"means": means, "covariances": covariances}
 
 
 def _evidence(work: Work, member: Blend, rule: str) -> Floats:

@@ -4,18 +4,20 @@ from dataclasses import replace
 
 import pandas as pd
 
-from benchmark.analysis import accuracy, ranking, significance, studies
+from benchmark.analysis import accuracy, agreement, ranking, significance, studies
 from benchmark.analysis.claims import claims_table
 from benchmark.analysis.evaluation import Evaluation
+from benchmark.analysis.identity import cell_name
 from benchmark.analysis.tally import Cells
 from benchmark.arrays import Arrays
-from benchmark.errors import RunFailed
-from benchmark.pipeline.deciding import Decide, Scatter, Surface
+from benchmark.errors import InputError, RunFailed
+from benchmark.pipeline.deciding import Decide, Surface
 from benchmark.pipeline.exchange import read_scores
 from benchmark.pipeline.listings import decisions_table, splits_table
 from benchmark.pipeline.plan import Plan
 from benchmark.pipeline.preparation import prepare
 from benchmark.pipeline.record import extra_data, make_record
+from benchmark.pipeline.scatter import Scatter
 from benchmark.pipeline.schedule import run_steps
 from benchmark.pipeline.survey import survey
 from benchmark.pipeline.work import Step
@@ -88,11 +90,14 @@ def _tables(plan: Plan, run: Evaluation, done: dict[Step, Arrays], extra: list[s
     }
     surfaces = {step.system: arrays for step, arrays in done.items() if isinstance(step, Surface)}
     primary = ranking.primary_table(run)
+    if primary.empty:
+        cell = cell_name(run.primary.condition, run.primary.duration)
+        raise InputError(f"No system has scores for the cell that ranks ({cell}). Score those trials, or add a system.")
     tables = {
         "sia": accuracy.sia_table(run),
         "per_speaker": accuracy.per_speaker_table(run),
         "significance": significance.significance_table(run),
-        "kappa": significance.kappa_table(run),
+        "kappa": agreement.kappa_table(run),
         "cross_validation": accuracy.cross_validation_table(run),
         "ranking": ranking.ranking_table(run, primary, extra),
         "primary": primary,

@@ -34,6 +34,22 @@ def refuse_results(folder: Path) -> None:
 
 
 @contextmanager
+def series(folder: Path, identity: str) -> Iterator[None]:
+    """Marks the folder of several protocols until all have ended, so that the same command can go on with it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{UNFINISHED}.{identity}").touch()
+    except OSError as error:
+        raise _unwritable(folder, error) from error
+    yield
+    (folder / f"{UNFINISHED}.{identity}").unlink()
+
+
+def is_unfinished(folder: Path, identity: str) -> bool:
+    return (folder / f"{UNFINISHED}.{identity}").exists()
+
+
+@contextmanager
 def staging(folder: Path) -> Iterator[Path]:
     """A private folder to write in. If it holds a run's record at the end, its files move up into `folder`."""
     stage, lock = folder / UNFINISHED, FileLock(folder / f"{UNFINISHED}.lock")
@@ -43,7 +59,7 @@ def staging(folder: Path) -> Iterator[Path]:
     except Timeout:
         raise InputError(f"Another run is writing to {folder}. Name another --out.") from None
     except OSError as error:
-        raise InputError(f"--out {folder} cannot be written: {error.strerror}. Name another folder.") from error
+        raise _unwritable(folder, error) from error
     try:
         refuse_results(folder)
         if _half_published(folder):
@@ -62,6 +78,10 @@ def staging(folder: Path) -> Iterator[Path]:
         lock.release()
         with suppress(OSError):
             folder.rmdir()  # only if it is empty
+
+
+def _unwritable(folder: Path, error: OSError) -> InputError:
+    return InputError(f"--out {folder} cannot be written: {error.strerror}. Name another folder.")
 
 
 def _publish(stage: Path, folder: Path) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from benchmark.analysis.evaluation import on_off
 from benchmark.components import Components
-from benchmark.corpora.cards import cards
+from benchmark.corpora.cards import cards, source_card
 from benchmark.corpora.manifest import Manifest
 from benchmark.corpora.opening import SIMULATED, is_present, open_corpus
 from benchmark.errors import CannotServe, InputError
@@ -68,9 +69,7 @@ class Plan:
             "conditions": ", ".join(folds.clips["condition"].unique()),
             "durations": ", ".join(protocol.durations),
             "to train": f"{len(trained)} score tables in each fold" + (" and environment" if protocol.biased else ""),
-            "systems": [
-                f"{system.name} (cms {'on' if system.cms else 'off'}, {system.origin})" for system in self.systems
-            ],
+            "systems": [f"{system.name} (cms {on_off(system.cms)}, {system.origin})" for system in self.systems],
         }
 
 
@@ -110,6 +109,8 @@ def make_plan(settings: Settings) -> Plan:
         features = features | {"encoder": features.get("encoder", {}) | {"model": settings.encoder}}
     components = Components.gather(features, protocol.models)
     score_files = _score_files(settings.scores)
+    if score_files and settings.channel_snr is not None:
+        raise InputError("Imported scores come from clean audio, so --scores cannot join --channel-snr. Drop one.")
     named = tuple(name for name in settings.systems if name not in score_files)
     systems = [] if settings.systems and not named else select_systems(protocol, components, settings.grid, named)
     if settings.encoder and not any("encoder" in table.streams for system in systems for table in system.tables):
@@ -198,4 +199,4 @@ def _background(
 def _voices(manifest: Manifest) -> str:
     """The known corpus whose speakers these are."""
     known = manifest.layout in cards() and manifest.layout != SIMULATED
-    return (cards()[manifest.layout].made_from or manifest.layout) if known else ""
+    return source_card(manifest.layout).name if known else ""

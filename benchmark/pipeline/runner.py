@@ -3,7 +3,7 @@
 import errno
 import time
 import warnings
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -11,13 +11,14 @@ from typing import Any
 
 from rich.console import Console
 
+from benchmark.digests import digest
 from benchmark.errors import InputError
 from benchmark.pipeline.experiment import run_experiment
-from benchmark.pipeline.output import default_folder, refuse_results, staging
+from benchmark.pipeline.output import default_folder, is_unfinished, refuse_results, series, staging
 from benchmark.pipeline.plan import ALL, Plan, make_plans
 from benchmark.pipeline.report_task import report_folder
 from benchmark.pipeline.workshop import Workshop, open_workshop
-from benchmark.results import Results
+from benchmark.results import RECORD, Results
 from benchmark.settings import Settings
 from benchmark.tracking.runs import Parent, Tracker
 from benchmark.words import counted
@@ -41,7 +42,8 @@ def run(protocol: str | Path = "emotional", *, progress: bool = True, **options:
 
 
 def run_all(settings: Settings, console: Console) -> list[Results]:
-    if settings.out:
+    identity = digest(asdict(replace(settings, jobs=None, scheduler=None)))
+    if settings.out and not is_unfinished(settings.out, identity):
         refuse_results(settings.out)
     plans, nested = make_plans(settings, partial(console.print, markup=False)), settings.protocol.lower() == ALL
     corpora = sorted({plan.manifest.name for plan in plans})
@@ -51,11 +53,13 @@ def run_all(settings: Settings, console: Console) -> list[Results]:
         if not nested:
             return [_run_one(plans[0], out, workshop, tracker, None)]
         labels = ", ".join(sorted({plan.corpus_label for plan in plans}))
-        with tracker.parent(f"all protocols on {labels}", nests=True) as top:
-            return [
-                _run_one(plan, out / plan.protocol.name, workshop := workshop.next_run(), tracker, top)
-                for plan in plans
-            ]
+        finished = []
+        with series(out, identity), tracker.parent(f"all protocols on {labels}", nests=True) as top:
+            for plan in plans:
+                folder, workshop = out / plan.protocol.name, workshop.next_run()
+                done = (folder / RECORD).exists()
+                finished.append(Results.load(folder) if done else _run_one(plan, folder, workshop, tracker, top))
+        return finished
 
 
 def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: Tracker, above: Parent | None) -> Results:
@@ -84,7 +88,7 @@ def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: Tracker, above:
         except OSError as error:
             if error.errno != errno.ENOSPC:
                 raise
-            (stage / "run.json").unlink(missing_ok=True)
+            (stage / RECORD).unlink(missing_ok=True)
             raise InputError(f"The disk of {out} is full. Make room and run again: finished work is cached.") from error
         parent.log_results(results)
     return replace(results, folder=out)

@@ -31,7 +31,7 @@ class Survey:
 def survey(plan: Plan, workshop: Workshop) -> Survey:
     least_seconds = plan.protocol.framing.frame_ms / 1000
     gallery = examine(plan.design.folds.clips, least_seconds, workshop)
-    gallery["fault"] = gallery["fault"].where(gallery["fault"] != "", repeats(gallery, plan.protocol.enrol))
+    gallery["fault"] = with_repeats(gallery, plan.protocol.enrol)
     faults = _exclusions(gallery)
     try:
         if len(faults) >= MAX_FAULTY_SHARE * len(gallery):
@@ -88,12 +88,12 @@ def examine(clips: pd.DataFrame, least_seconds: float, workshop: Workshop) -> pd
     return examined.astype({"rate": int})
 
 
-def repeats(clips: pd.DataFrame, enrol_conditions: tuple[str, ...]) -> pd.Series:
-    """A reason for each clip that repeats another's recording, else "".
+def with_repeats(clips: pd.DataFrame, enrol_conditions: tuple[str, ...]) -> pd.Series:
+    """The `fault` column, with a reason added for each clip that repeats another's recording.
 
     One copy stays, an enrolment clip if there is one, unless the copies disagree about who is speaking.
     """
-    reasons = pd.Series("", clips.index, object)
+    reasons = clips["fault"].copy()
     sound = clips[clips["fault"] == ""]
     for _, copies in sound[sound.duplicated(["sound", "source"], keep=False)].groupby(["sound", "source"]):
         preference = (copies["role"] != "enrol") * 2 + ~copies["condition"].isin(enrol_conditions)

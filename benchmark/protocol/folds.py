@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from benchmark.arrays import Bools
+from benchmark.arrays import Bools, Ints
 from benchmark.errors import CannotServe, InputError
 from benchmark.protocol.bias import sentence_kinds
 from benchmark.protocol.schema import Protocol, Rotation
@@ -88,31 +88,43 @@ def rotate_folds(clips: pd.DataFrame, protocol: Protocol, by: str) -> Folds:
         pd.factorize(sentence_kinds(clips))[0] if protocol.biased and by != "repetition" else np.zeros_like(speakers)
     )
 
-    side = _rotate(unit, may_enrol, kinds, protocol.split, protocol.folds)
+    n_folds, conditions = max(protocol.folds, _USUAL_FOLDS), clips["condition"].to_numpy()
+    side = _rotate(unit, conditions, may_enrol, kinds, protocol.split, n_folds)
     enrolled = np.array([np.bincount(speakers, fold & may_enrol) for fold in side]) / np.bincount(speakers, may_enrol)
     tested = np.array([np.bincount(speakers, ~fold) for fold in side])
     least = 1e-9 if protocol.split.order else protocol.split.enrol_share / 3
     per_speaker = by == "recording" or enrolled.min() < least or tested.min() == 0
     if per_speaker:
-        side = _rotate(unit, may_enrol, speakers * (kinds.max() + 1) + kinds, protocol.split, protocol.folds)
+        groups = speakers * (kinds.max() + 1) + kinds
+        side = _rotate(unit, conditions, may_enrol, groups, protocol.split, n_folds)
+    side = side[: protocol.folds]
     return Folds(clips, side & may_enrol, ~side, by, per_speaker)
 
 
-def _rotate(unit: pd.Series, may_enrol: Bools, groups: np.ndarray, rotation: Rotation, n_folds: int) -> Bools:
+def interleaved(labels: np.ndarray) -> Ints:
+    """An order in which every stretch holds the labels in proportion. Equal labels keep their order."""
+    groups = pd.Series(labels).groupby(labels)
+    return np.argsort(((groups.cumcount() + 0.5) / groups.transform("size")).to_numpy(), kind="stable")
+
+
+def _rotate(
+    unit: pd.Series, conditions: np.ndarray, may_enrol: Bools, groups: np.ndarray, rotation: Rotation, n_folds: int
+) -> Bools:
     """(folds, clips): whether the clip's unit is on the enrolment side. Folds that would repeat are left out."""
     codes, names = pd.factorize(unit)
     order = {name.lower(): place for place, name in enumerate(rotation.order)}
     held_out = {name.lower() for name in rotation.always_test}
-    spread = max(n_folds, _USUAL_FOLDS)
+    spoken = pd.Series(conditions[may_enrol]).groupby(codes[may_enrol])
+    only_in = spoken.first().where(spoken.nunique() == 1, "")  # the condition of a unit that has just one
     side = np.zeros((n_folds, len(unit)), bool)
     for rows in pd.Series(groups).groupby(groups).indices.values():
         pool = list(pd.unique(codes[rows[may_enrol[rows]]]))
         pool = [code for code in pool if names[code].lower() not in held_out] or pool
-        pool.sort(
-            key=lambda code: (order.get(names[code].lower(), len(order)), "" if names[code][0] == "\0" else names[code])
-        )
+        pool.sort(key=lambda code: "" if names[code][0] == "\0" else names[code])
+        pool = [pool[place] for place in interleaved(only_in[pool].to_numpy())]  # or whole emotions would only test
+        pool.sort(key=lambda code: order.get(names[code].lower(), len(order)))
         count = max(1, min(int(rotation.enrol_share * len(pool) + 0.5), len(pool) - 1))
         for fold in range(n_folds):
-            shift = int(fold * len(pool) / spread + 0.5) if len(pool) >= spread else fold
+            shift = int(fold * len(pool) / n_folds + 0.5) if len(pool) >= n_folds else fold
             side[fold, rows] = np.isin(codes[rows], np.roll(pool, -shift)[:count])
     return np.array(list({fold.tobytes(): fold for fold in side}.values()))

@@ -6,6 +6,7 @@ from benchmark.arrays import Ints
 from benchmark.errors import InputError
 from benchmark.protocol.bias import COMMON, biased_emotions, match_amounts
 from benchmark.protocol.design import Design
+from benchmark.protocol.folds import interleaved
 from benchmark.protocol.schema import UNBIASED
 from benchmark.protocol.trials import Selection, Split
 
@@ -31,7 +32,7 @@ def make_splits(design: Design, conditions: tuple[str, ...], lengths: list[Ints]
                 by_environment = _balance(kept, condition[own], kind[own], emotions) if protocol.biased else [kept]
                 for name, amounts in zip(environments, by_environment, strict=True):
                     if role == 0 and most:
-                        amounts = np.diff(np.minimum(np.cumsum(amounts), most), prepend=0)
+                        amounts = _cut(amounts, condition[own], most)
                     clips = np.flatnonzero(amounts)
                     clips = clips[np.argsort(place[own][clips], kind="stable")] if role else clips
                     if role == 0 and not len(clips):
@@ -42,6 +43,14 @@ def make_splits(design: Design, conditions: tuple[str, ...], lengths: list[Ints]
                     chosen[name][role].append(Selection(clips, amounts[clips]))
         splits += [Split(fold, name, tuple(enrol), tuple(test)) for name, (enrol, test) in chosen.items()]
     return splits
+
+
+def _cut(lengths: Ints, condition: np.ndarray, most: int) -> Ints:
+    """The frames kept of each clip: `most` in all, from every condition."""
+    clips = np.flatnonzero(lengths)
+    clips, kept = clips[interleaved(condition[clips])], np.zeros_like(lengths)
+    kept[clips] = np.diff(np.minimum(np.cumsum(lengths[clips]), most), prepend=0)
+    return kept
 
 
 def _balance(lengths: Ints, condition: np.ndarray, kind: np.ndarray, emotions: list[str]) -> list[Ints]:

@@ -85,5 +85,4 @@ def _other_cells(comparison: Comparison) -> Table:
         Column("better"): np.select([rows["p_adjusted"] >= ALPHA, rows["difference"] > 0], ["", "A"], "B"),
     }
     note = f"The p-values have Holm's correction over these {len(rows)} cells. The intervals have none."
-    values = list(zip(*columns.values(), strict=True))
-    return Table("other-cells", "The other cells", list(columns), values, [note], keys=max(len(keys) - 1, 0))
+    return Table.of("other-cells", "The other cells", columns, [note], keys=max(len(keys) - 1, 0))

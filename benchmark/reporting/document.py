@@ -3,7 +3,7 @@
 Every string is plain text, which each format escapes in its own way.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -83,6 +83,11 @@ class Table:
     notes: Sequence[Text] = ()
     keys: int = 0  # leading columns that group the rows: a value that repeats the one above is not shown again
     sortable: bool = False  # in HTML, it can also be filtered
+
+    @classmethod
+    def of(cls, name: str, title: str, columns: Mapping[Column, Iterable[Any]], *more: Any, **options: Any) -> "Table":
+        """From each column's values."""
+        return cls(name, title, list(columns), list(zip(*columns.values(), strict=True)), *more, **options)
 
 
 class Drawing(NamedTuple):

@@ -9,6 +9,7 @@ from benchmark.analysis.identity import cell_name, group_key, run_title, short_i
 from benchmark.analysis.leaderboard import Board
 from benchmark.reporting.cells import interval, number
 from benchmark.reporting.document import Block, Bullets, Code, Column, Document, Marked, Paragraph, Section, Table, Text
+from benchmark.reporting.sections.audit import leaks, meaning
 from benchmark.reporting.to_html import to_html
 from benchmark.reporting.to_markdown import to_markdown
 from benchmark.results import Results
@@ -17,11 +18,6 @@ from benchmark.words import counted
 
 LEADERS = 10
 _FOLDERS = re.compile(r"""(?<![\w./:\\])(?:~|[A-Za-z]:)?[/\\](?:[^/\\,;=]+[/\\])+""")  # of an absolute path
-_AUDIT = {
-    "non-speech": "The pauses alone identify the speaker {}, so part of every score may come from the recording.",
-    "level": "Loudness alone identifies the speaker {}.",
-    "shuffled labels": "With shuffled enrolment labels a system is still right {}, which should not happen.",
-}
 
 
 def write_leaderboard(boards: list[Board], folder: Path, top: int | None = None) -> None:
@@ -119,7 +115,7 @@ def _table(rows: pd.DataFrame, name: str, title: str, notes: list[str], several:
         columns[Column("also learnt from")] = rows["extra_data"].replace("none", "")
     if several:
         columns[Column("run", "code")] = rows["runs"].str.split().str[0]
-    return Table(name, title, list(columns), list(zip(*columns.values(), strict=True)), notes, sortable=sortable)
+    return Table.of(name, title, columns, notes, sortable=sortable)
 
 
 def _limits(board: Board) -> list[str]:
@@ -138,13 +134,10 @@ def _limits(board: Board) -> list[str]:
 def _audit(results: Results) -> list[str]:
     if "audit" not in results.tables:
         return []
-    checks = results.audit[results.audit["duration"] == results.record["trials"]["primary"]["duration"]]
-    leaks = checks["ci_low"] > checks["chance"]
-    findings = [
-        _AUDIT[row.check].format(f"{number(row.sia)}% of the time, against {number(row.chance)}% by chance")
-        for row in checks[leaks].itertuples()
-    ]
-    clean = ", ".join(f"{row.check} {number(row.sia)}%" for row in checks[~leaks].itertuples())
+    duration = results.record["trials"]["primary"]["duration"]
+    checks = [row for row in results.audit.itertuples() if row.duration == duration]
+    findings = [meaning(row) for row in checks if leaks(row)]
+    clean = ", ".join(f"{row.check} {number(row.sia)}%" for row in checks if not leaks(row))
     return findings + ([f"Leakage checks that are not significantly above chance: {clean}."] if clean else [])
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmark.corpora.files import UNFINISHED
+from benchmark.corpora.cards import UNFINISHED
 from benchmark.corpora.manifest import natural_key
 from benchmark.corpora.opening import is_present
 from benchmark.errors import InputError
@@ -20,7 +20,7 @@ def test_a_name_in_any_case_or_with_a_place(touch, opened, tmp_path):
     assert len(opened(f"Crema-D:{folder}").clips) == 3
     touch("CREMA-D", *CREMA)
     assert len(opened("crema-D").clips) == 3
-    assert all(is_present(name, tmp_path) for name in ("crema-d", "CREMA-D-whispered", "simulated"))
+    assert all(is_present(name, tmp_path) for name in ("crema-d", "crema-d-whispered"))
     assert not is_present("emodb", tmp_path) and not is_present("emodb", tmp_path / "absent")
 
 

@@ -97,7 +97,7 @@ def test_each_fault_is_listed_and_changes_nothing_else(run, sia, corpus, own, ed
         "silent.wav": "silent",
         "brief.wav": "shorter than one frame",
     }
-    expected |= {"nan.wav": "NaN", "twin.flac": "same recording as s001/neutral/c01_01.wav", "gone.wav": ""}
+    expected |= {"nan.wav": "NaN", "twin.flac": "same recording as s001/neutral/c01_01.wav", "gone.wav": "missing"}
     added = pd.DataFrame({"path": list(expected), "speaker": "s001", "condition": "anger", "text": "c06"})
     edit(own, lambda table: pd.concat([table, added]))
 

@@ -51,6 +51,22 @@ def test_the_example_plug_ins_join_the_grid_and_its_fusions(run, corpus, root, c
     assert "centroids-gmm" in set(results.significance["system_a"])
 
 
+def test_an_edit_to_a_plug_in_file_reaches_a_run_in_the_same_process(run, corpus, root, isolated):
+    (isolated / "own.yaml").write_text("extends: emotional\nfeatures: {mine: {use: 'mine.py:Centroids'}}")
+    source, sia = (root / "examples" / "centroids.py").read_text(), []
+    for text in (source, source.replace("for band in bands]", "for band in bands[-1:]]")):
+        (isolated / "mine.py").write_text(text)
+        sia.append(run("own.yaml", corpus=corpus, systems="mine-gmm", folds=1).ranking["sia"].item())
+    assert sia[0] > sia[1] + 10
+
+
+def test_a_plug_ins_fusions_do_not_crowd_out_the_leader_or_robust(run, corpus, isolated):
+    (isolated / "own.yaml").write_text("extends: emotional\nfeatures: {mine: {use: mfcc, coefficients: 4}}")
+    results = run("own.yaml", corpus=corpus, systems="*mine*-equal,mfcc-gmm,robust", folds=1, speakers=3)
+    assert (results.ranking["origin"] == "extended").sum() > 100
+    assert {"robust", results.ranking["system"][0]} <= set(results.decisions["system"])
+
+
 def test_a_plug_in_is_found_by_entry_point_and_its_edits_reach_the_results(store, corpus, root, isolated):
     (isolated / "mine-1.dist-info").mkdir()
     (isolated / "mine-1.dist-info" / "METADATA").write_text("Name: mine\nVersion: 1\n")
@@ -139,6 +155,10 @@ def test_another_toolkits_scores_become_a_system(run, corpus, root, isolated):
         table.to_csv("faulty.csv", index=False)
         with pytest.raises(InputError, match=message):
             run(corpus=corpus, systems="mfcc-gmm", scores="faulty.csv")
+    with pytest.raises(InputError, match=r"No system has scores for the cell that ranks \(average, at 3 s\)"):
+        run(corpus=corpus, systems="spectra", scores="spectra.csv")
+    with pytest.raises(InputError, match="clean audio"):
+        run(corpus=corpus, systems="mfcc-gmm", scores="spectra.csv", channel_snr=10)
     with pytest.raises(InputError, match="not a trial of this run"):
         run(corpus=corpus, systems="mfcc-gmm", scores="spectra.csv", speakers=4)
 

@@ -9,6 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from benchmark import InputError, Results
 from benchmark.cli import main
+from benchmark.pipeline.experiment import run_experiment
 
 FUSION = "mfcc.lsf.tesbcc-gmm-vote"
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -156,30 +157,44 @@ def test_claims_get_each_verdict(run, write_corpus, isolated):
 
 
 def test_all_skips_what_the_corpus_cannot_serve(store, corpus, capsys):
-    assert (
-        main(
-            [
-                "run",
-                "--protocol",
-                "all",
-                "--corpus",
-                str(corpus),
-                "--systems",
-                "mfcc-gmm",
-                "--jobs",
-                "1",
-                "--out",
-                "out",
-            ]
-        )
-        == 0
-    )
+    command = [
+        "run",
+        "--protocol",
+        "all",
+        "--corpus",
+        str(corpus),
+        "--systems",
+        "mfcc-gmm",
+        "--jobs",
+        "1",
+        "--out",
+        "out",
+    ]
+    assert main(command) == 0
     assert sorted(path.parent.name for path in store.parent.glob("out/*/sia.csv")) == ["emotional", "unbiased"]
     assert capsys.readouterr().err.count("Skipping") == 2
-    assert main(["run", "--protocol", "all", "--corpus", str(corpus), "--out", "out"]) == 2
+    assert main(command) == 2
 
 
-def test_random_channels_keep_the_trials_and_silence_the_level(run, corpus):
+def test_all_goes_on_where_it_was_interrupted(run, corpus, isolated, monkeypatch):
+    def interrupted(plan, workshop):
+        if plan.protocol.name == "unbiased":
+            raise KeyboardInterrupt
+        return run_experiment(plan, workshop)
+
+    options = {"corpus": corpus, "systems": "mfcc-gmm", "out": "out"}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("benchmark.pipeline.runner.run_experiment", interrupted)
+        run("all", **options)
+    first = (isolated / "out" / "emotional" / "run.json").read_bytes()
+    with pytest.raises(InputError, match="already holds results"):
+        run("all", seed=1, **options)
+    assert list(run("all", **options)) == ["emotional", "unbiased"]
+    assert (isolated / "out" / "emotional" / "run.json").read_bytes() == first
+    assert sorted(path.name for path in (isolated / "out").iterdir()) == ["emotional", "unbiased"]
+
+
+def test_random_channels_keep_the_trials_and_lower_the_accuracy(run, corpus):
     clean, degraded = (run("unbiased", corpus=corpus, systems="mfcc-gmm", channel_snr=snr) for snr in (None, 5))
     assert clean.sia["n_trials"].tolist() == degraded.sia["n_trials"].tolist()
     assert degraded.ranking["sia"].item() < clean.ranking["sia"].item() - 10

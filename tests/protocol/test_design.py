@@ -47,6 +47,27 @@ def test_every_binding_is_valid_and_the_simulated_corpus_fills_the_gallery(name)
     assert len(lay_out(simulated_manifest(bound.simulation), bound, 0).folds.speakers) == bound.paper.speakers
 
 
+@pytest.mark.parametrize("text", ["", "{condition}-{number}"])
+def test_units_of_one_condition_enrol_and_test_in_every_condition(text):
+    rows = [(s, c, text.format(condition=c, number=n)) for s, c, n in product("ab", SIX, range(10))]
+    folds = lay_out(manifest(rows), protocol("unbiased"), 0).folds
+    for enrol in folds.enrol:
+        assert folds.clips[enrol].groupby(["speaker", "condition"]).size().tolist() == [6] * 12
+
+
+def test_one_fold_is_the_first_of_three():
+    rows = [(s, c, f"t{n}") for s, c, n in product("abc", SIX, range(6)) if (s, c) != ("c", "neutral") or n < 2]
+    one, three = (lay_out(manifest(rows), protocol(folds=folds), 0).folds for folds in (1, 3))
+    assert one.enrol.tolist() == three.enrol[:1].tolist()
+
+
+def test_a_cut_enrolment_keeps_every_condition():
+    design = lay_out(manifest(product("ab", SIX, SENTENCES)), protocol("unbiased", enrol_seconds=20), 0)
+    enrolment = make_splits(design, SIX, [np.full(72, 300)] * 2, 100)[0].enrol[0]
+    assert set(design.folds.clips["condition"][enrolment.clips]) == set(SIX)
+    assert sum(enrolment[1]) == 2_000
+
+
 def test_crema_d_splits_as_documented():
     corpus = manifest(product("ab", SIX, SENTENCES))
     emotional = lay_out(corpus, protocol("emotional", "crema-d"), 0).folds

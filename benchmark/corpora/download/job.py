@@ -13,10 +13,9 @@ from pathlib import Path
 import requests
 
 from benchmark.corpora.audio import file_digest
-from benchmark.corpora.cards import Card, Download, cards, how_to_get, source_card
+from benchmark.corpora.cards import UNFINISHED, Card, Download, cards, how_to_get, source_card
 from benchmark.corpora.download.archives import fetch_members, fetch_whole
 from benchmark.corpora.download.transfer import Advance, Damaged, check_online, fetch, new_session
-from benchmark.corpora.files import UNFINISHED
 from benchmark.corpora.layouts import LAYOUTS
 from benchmark.corpora.opening import SIMULATED, is_present
 from benchmark.errors import InputError, unknown

@@ -34,14 +34,14 @@ def audit(run: RunView) -> Section:
         ],
         [
             [
-                *(row.check, _CHECKS.get(row.check, ("",))[0], row.sia, (row.ci_low, row.ci_high), row.chance),
-                Marked("yes", strong=True, tone="bad") if _leaks(row) else "no",
+                *(row.check, _CHECKS[row.check][0], row.sia, (row.ci_low, row.ci_high), row.chance),
+                Marked("yes", strong=True, tone="bad") if leaks(row) else "no",
             ]
             for row in rows
         ],
         ["On the trials that rank the systems. A check is above chance when its whole interval is."],
     )
-    findings = [_meaning(row) for row in rows if _leaks(row)] or [
+    findings = [meaning(row) for row in rows if leaks(row)] or [
         "No check is clearly above chance, so this audit finds no sign that anything but the voice identifies speakers."
     ]
     return Section("Leakage audit", [*map(Paragraph, findings), tidy(table)] if rows else [])
@@ -49,14 +49,14 @@ def audit(run: RunView) -> Section:
 
 def leak_warning(run: RunView) -> str:
     """The gravest finding, if any, for the first screen."""
-    found = {row.check: row for row in run.primary_rows("audit") if _leaks(row)}
-    return next((_meaning(found[check]) for check in ("shuffled labels", "non-speech") if check in found), "")
+    found = {row.check: row for row in run.primary_rows("audit") if leaks(row)}
+    return next((meaning(found[check]) for check in ("shuffled labels", "non-speech") if check in found), "")
 
 
-def _leaks(row: Row) -> bool:
+def leaks(row: Row) -> bool:
     return bool(row.ci_low > row.chance)
 
 
-def _meaning(row: Row) -> str:
+def meaning(row: Row) -> str:
     how_often = f"{number(row.sia)}% of the time, where chance is {number(row.chance)}%"
-    return _CHECKS[row.check][1].format(how_often) if row.check in _CHECKS else f"{row.check}: right {how_often}."
+    return _CHECKS[row.check][1].format(how_often)

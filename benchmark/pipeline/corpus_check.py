@@ -1,4 +1,4 @@
-"""`speakerbench corpus check`: what a corpus holds and can serve, found by the first steps of a real run."""
+"""What a corpus holds and can serve, found by the first steps of a real run."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +9,7 @@ import pandas as pd
 
 from benchmark.analysis.tally import Cells
 from benchmark.components import Components
+from benchmark.corpora.cards import cards
 from benchmark.corpora.manifest import Exclusion, Manifest
 from benchmark.corpora.opening import SIMULATED, open_corpus
 from benchmark.corpora.simulated import Simulation
@@ -17,7 +18,7 @@ from benchmark.features.framing import Grid
 from benchmark.pipeline.front_end import TIMES, FrontEnd
 from benchmark.pipeline.plan import make_plan
 from benchmark.pipeline.preparation import by_speaker, extract, prepare, speech_lengths
-from benchmark.pipeline.survey import common_rate, examine, repeats, survey
+from benchmark.pipeline.survey import common_rate, examine, survey, with_repeats
 from benchmark.pipeline.workshop import Workshop
 from benchmark.protocol.loading import read_protocol
 from benchmark.protocol.schema import CLIP, Protocol
@@ -32,10 +33,12 @@ def check(settings: Settings, workshop: Workshop) -> tuple[str, bool]:
     manifest = open_corpus(settings.corpus, settings.data_dir, Simulation())
     protocol = read_protocol(settings.protocol).bind(manifest.layout)
     clips = examine(manifest.clips, protocol.framing.frame_ms / 1000, workshop)
-    clips["fault"] = clips["fault"].where(clips["fault"] != "", repeats(clips, protocol.enrol))
+    clips["fault"] = with_repeats(clips, protocol.enrol)
     sound, faulty = clips[clips["fault"] == ""], clips[clips["fault"] != ""]
 
     sections = ["\n".join([_headline(manifest, sound), *manifest.notes])]
+    if card := cards().get(manifest.layout):
+        sections.append("\n  ".join([f"Known of {card.title}:", *card.defects]))
     if len(sound):
         sections.append(_speech_table(sound.assign(seconds=_speech_seconds(sound, protocol, workshop))))
     sections.append(_listed("Faulty clips", list(map(Exclusion, faulty["clip"], faulty["fault"]))))

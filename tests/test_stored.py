@@ -1,0 +1,34 @@
+"""What a release stored opens in every later one. Never remake the files in `stored/`: add a folder for a new format."""
+
+import shutil
+
+import pytest
+
+import benchmark
+from benchmark.cli import main
+
+
+@pytest.fixture
+def stored(root, isolated):
+    return shutil.copytree(root / "tests" / "stored", isolated / "stored")
+
+
+def test_results_of_format_1_open_whole(stored, isolated):
+    folder = stored / "results-1"
+    results = benchmark.Results.load(folder)
+    rows = {file.stem: len(file.read_text("utf-8").splitlines()) - 1 for file in folder.glob("*.csv")}
+    assert {name: len(table) for name, table in results.tables.items()} == rows
+    assert main(["report", str(folder), "--out", "report"]) == 0
+    assert main(["leaderboard", str(folder), "--out", "board"]) == 0
+    assert main(["compare", str(folder), "mfcc-gmm", "lsf-gmm"]) == 0
+    for page in ("report/report.md", "board/leaderboard.md"):
+        assert f"{results.ranking['sia'][0]:.1f}" in (isolated / page).read_text("utf-8")
+
+
+def test_a_gallery_of_format_1_gives_the_scores_it_gave_and_can_grow(stored):
+    folder, clip = stored / "gallery-1", stored / "simulated-s001.flac"
+    scores = benchmark.Gallery.load(folder).scores(clip)
+    assert scores.iloc[0].tolist() == pytest.approx([0.032, -2.252, 1.086, -1.821, 1.355], abs=0.02)
+    grown = benchmark.enrol(folder, clip, speaker="new", jobs=1, progress=False)
+    assert grown.speakers == [*scores.columns, "new"]
+    assert grown.scores(clip).iloc[0].idxmax() == "new"
