@@ -1,4 +1,4 @@
-"""What a release stored opens in every later one. Never remake the files in `stored/`: add a folder for a new format."""
+"""What a release stored opens in every later one. Never remake `stored/`: add a folder to it for a new format."""
 
 import shutil
 
