@@ -109,13 +109,15 @@ def _load(kind: Kind, target: str, source: bytes | None) -> Any:
             exec(compile(source, place, "exec"), vars(module))  # not the loader: no stale bytecode
         else:
             module = importlib.import_module(place)
-        loaded = getattr(module, name)
     except Exception as error:
         raise InputError(
             f"The {kind} {target!r} cannot be loaded: {type(error).__name__}: {error}. "
             "Name it as file.py:ClassName or module:ClassName, and check that it imports."
         ) from error
     base = getattr(importlib.import_module(f"benchmark.{kind}s.base"), kind.title())
+    if (loaded := getattr(module, name, None)) is None:
+        classes = [key for key, value in vars(module).items() if isinstance(value, type) and base in value.__mro__[1:]]
+        raise InputError(f"The {kind} {target!r} cannot be loaded. {unknown('class', name, classes)}")
     if not (is_dataclass(loaded) and isinstance(loaded, type) and issubclass(loaded, base)) or inspect.isabstract(
         loaded
     ):

@@ -1,5 +1,5 @@
 # Jawarkar, Holambe and Basu, section 3.1. docs/protocols.md describes the fields.
-summary: Enrol on neutral speech, then identify speakers in six emotions
+summary: Enrol on neutral speech, then identify speakers in emotional speech
 paper:
   key: jawarkar
   citation: >-

@@ -88,7 +88,7 @@ def trial_differences(a: Results, b: Results) -> list[str]:
     if first["corpus"]["digest"] != second["corpus"]["digest"]:
         shared = len(first["gallery"].keys() & second["gallery"].keys())
         reason = (
-            "they are on different corpora"
+            "they are on different corpora, or on the same files with other labels"
             if first["corpus"]["name"] != second["corpus"]["name"]
             else "they use different recordings, although the speakers' ids are the same"
             if first["gallery"] == second["gallery"]

@@ -6,9 +6,9 @@ from benchmark.digests import digest
 
 
 def group_key(record: dict[str, Any]) -> str:
-    """Equal for the runs whose systems may be ranked together."""
+    """Equal for the runs whose systems may be ranked together. A protocol's name does not count, but its paper does."""
     trials = record["trials"]
-    return digest(record["protocol"]["name"], record["corpus"]["digest"], trials["digest"], trials["primary"])[:12]
+    return digest(record["protocol"]["paper"], record["corpus"]["digest"], trials["digest"], trials["primary"])[:12]
 
 
 def short_id(record: dict[str, Any]) -> str:

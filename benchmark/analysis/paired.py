@@ -51,6 +51,7 @@ def behind_the_best(accuracy: Floats) -> Floats:
 
     Each system's largest studentised shortfall is set against the largest under sign flips (max-T, as in Hsu's
     comparison with the best). So the systems with p ≥ 0.05 hold the truly best one, although the test data chose them.
+    The p-value is doubled, so that for two systems it is that of the two-sided `paired_test`.
     """
     accuracy = np.nan_to_num(accuracy - np.nanmean(accuracy, 0, keepdims=True) if len(accuracy) else accuracy)
     sums = (accuracy @ _signs(accuracy.shape[1], _FLIPS_FOR_RANKING).T).astype(np.float32)
@@ -59,7 +60,7 @@ def behind_the_best(accuracy: Floats) -> Floats:
         spread = np.linalg.norm(accuracy - own, axis=1)
         scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-3).astype(np.float32)
         largest = ((sums - sums[system]) * scale[:, None]).max(0)
-        p_values[system] = (largest >= largest[0] - 1e-4).mean()
+        p_values[system] = min(1, 2 * (largest >= largest[0] - 1e-4).mean())
     return p_values
 
 

@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `add_arguments` and `main`, which import their work only when run."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -47,6 +48,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     own = parsers[arguments[0]]
     import_module(f"benchmark.cli.{arguments[0]}").add_arguments(own)
     options, stray = parser.parse_known_args(arguments)
+    if stray and arguments[0] == "run" and not stray[0].startswith("-"):
+        raise InputError(f"{stray[0]!r} needs an option before it, as in `--protocol whisper` or `--corpus FOLDER`.")
     if stray:
         known = [flag for action in own._actions for flag in action.option_strings[:1] if flag != "-h"]
         raise unknown("option", stray[0].partition("=")[0], known or ["--help"])
@@ -55,6 +58,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0, 1 where a system failed, 2 for bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal or a pipe may lack a minus sign, or a speaker's name
     try:
         options = parse(sys.argv[1:] if arguments is None else arguments)
         return int(import_module(f"benchmark.cli.{options.command}").main(options))

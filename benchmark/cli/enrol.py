@@ -42,7 +42,8 @@ def main(options: argparse.Namespace) -> int:
         return 0
     print(
         f"Below a confidence of {calibration.threshold:.3g} the answer is unknown. On {calibration.n_clips} held-out "
-        f"clips ({calibration.held_out}), {calibration.equal_error:.1f}% were wrong either way.\n"
+        f"clips ({calibration.held_out}), that rejects {calibration.equal_error:.1f}% of members and accepts as many "
+        "strangers. Speech in other emotions or rooms is rejected far more often: `identify --threshold` moves it.\n"
         f"Next: speakerbench identify {shlex.quote(options.gallery)} FILE"
     )
     return 0

@@ -3,13 +3,14 @@
 import argparse
 import json
 import sys
+from pathlib import Path
 
 from benchmark.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gallery", help="a folder made by `speakerbench enrol`")
-    parser.add_argument("files", nargs="+", metavar="FILE", help="recordings, each of one speaker")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="recordings, each of one speaker, or folders of them")
     parser.add_argument("--top", type=int, default=3, metavar="N", help="candidates to show (default: 3)")
     parser.add_argument(
         "--threshold", type=float, metavar="X", help="instead of the gallery's own; --threshold=-inf never says unknown"
@@ -26,7 +27,7 @@ def main(options: argparse.Namespace) -> int:
 
     gallery, status = Gallery.load(options.gallery, options.protocol), 0
     gallery.scores([])  # a gallery that cannot identify says so once
-    for file in options.files:
+    for file in (file for given in options.files for file in _recordings(given)):
         try:
             row = gallery.identify(file, options.top, options.threshold).to_dict("records")[0]
         except InputError as error:
@@ -39,3 +40,11 @@ def main(options: argparse.Namespace) -> int:
         tail = f"; {'then' if row['known'] else 'nearest'} {', '.join(rest)}" if rest else ""
         print(json.dumps(row, ensure_ascii=False) if options.json else f"{file}: {answer}{tail}")
     return status
+
+
+def _recordings(given: str) -> list[str]:
+    from benchmark.corpora.files import walk
+
+    if not Path(given).is_dir():
+        return [given]
+    return [str(Path(given, file.clip)) for file in walk(Path(given)) if not file.is_hidden] or [given]

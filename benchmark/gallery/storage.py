@@ -72,6 +72,8 @@ def save(gallery: Gallery, folder: Path) -> None:
 
 
 def load(folder: Path, protocol: str | Path | None = None) -> Gallery:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Name the gallery's folder first, then the recordings.")
     if not (folder / INDEX).is_file():
         raise InputError(f"{folder} holds no {INDEX}. Make a gallery there with `speakerbench enrol`.")
     try:

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
@@ -20,7 +20,9 @@ from benchmark.pipeline.report_task import report_folder
 from benchmark.pipeline.workshop import Workshop, open_workshop
 from benchmark.results import RECORD, Results
 from benchmark.settings import Settings
-from benchmark.tracking.runs import Parent, Tracker
+
+if TYPE_CHECKING:
+    from benchmark.tracking.runs import Parent, Tracker
 from benchmark.words import counted
 
 
@@ -47,6 +49,8 @@ def run_all(settings: Settings, console: Console) -> list[Results]:
         refuse_results(settings.out)
     plans, nested = make_plans(settings, partial(console.print, markup=False)), settings.protocol.lower() == ALL
     corpora = sorted({plan.manifest.name for plan in plans})
+    from benchmark.tracking.runs import Tracker  # after the plan, since a typo should not wait for MLflow to load
+
     with open_workshop(settings, console) as workshop:
         tracker = Tracker()
         out = settings.out or default_folder(tracker.launch_folder, ALL if nested else plans[0].protocol.name, *corpora)
@@ -62,7 +66,7 @@ def run_all(settings: Settings, console: Console) -> list[Results]:
         return finished
 
 
-def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: Tracker, above: Parent | None) -> Results:
+def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: "Tracker", above: "Parent | None") -> Results:
     title, start, started = f"{plan.protocol.name} on {plan.corpus_label}", time.perf_counter(), datetime.now(UTC)
     folds = plan.design.folds
     sizes = {"speaker": len(folds.speakers), "fold": len(folds.enrol), "system": len(plan.systems)}

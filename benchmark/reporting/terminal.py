@@ -10,6 +10,8 @@ from rich.table import Column, Table
 
 from benchmark.analysis.identity import cell_name, run_title
 from benchmark.corpora.cards import cards, how_to_get
+from benchmark.reporting.sections.audit import leak_warning
+from benchmark.reporting.view import RunView
 from benchmark.results import Results
 from benchmark.words import counted
 
@@ -57,6 +59,8 @@ def show_results(console: Console, results: Results) -> None:
     console.print(f"{counted(len(ranking), 'system')}, {speakers} speakers; chance is {100 / speakers:.1f}%.")
     for note in (*record["cautions"], *record["notes"]):
         console.print(note)
+    if warning := leak_warning(RunView(results)):
+        console.print(warning, style="yellow")
     _show_some(console, "Left out", [f"{each['clip']}: {each['reason']}" for each in record["exclusions"]], "yellow")
     _show_some(
         console,

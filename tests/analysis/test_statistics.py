@@ -100,8 +100,15 @@ def test_the_tied_group_holds_the_truly_best_and_not_the_poor():
         tied = behind_the_best(accuracy) >= 0.05
         held.append(tied[0])
         poor.append(tied[20])
-    assert 0.92 <= np.mean(held) < 0.99
+    assert 0.95 <= np.mean(held) < 1
     assert not any(poor)
+
+
+@pytest.mark.parametrize("n_speakers", [5, 10])
+def test_of_two_systems_the_tie_and_the_paired_test_agree(n_speakers):
+    accuracy = np.random.default_rng(0).normal([[80], [65]], 6, (2, n_speakers))
+    paired = paired_test(accuracy[:1] - accuracy[1:])["p_value"].item()
+    assert behind_the_best(accuracy).tolist() == pytest.approx([1, paired])
 
 
 def test_ranks_and_equal_error_equal_scikit_learns():
