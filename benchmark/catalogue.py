@@ -11,6 +11,7 @@ class Entry(NamedTuple):
     target: str  # module:Class, below benchmark.features or benchmark.models
     tier: Tier
     summary: str
+    parameters: tuple[tuple[str, int], ...] = ()  # that differ from the class's own
 
 
 FEATURES = {  # in the order that the names of fusions use
@@ -23,6 +24,7 @@ FEATURES = {  # in the order that the names of fusions use
     "lfcc": Entry("lfcc:Lfcc", "extended", "linear-frequency cepstra up to 2.5 ms: 40 at 16 kHz"),
     "lfccfine": Entry("lfcc:FineLfcc", "extended", "the same up to 5 ms"),
     "lfcchigh": Entry("lfcc:HighLfcc", "extended", "the same up to 3 ms, of the band above 1.2 kHz"),
+    "lsffine": Entry("lsf:Lsf", "extended", "24 line spectral frequencies", (("order", 24),)),
     "echoes": Entry("echoes:Echoes", "optional", "cepstra from 10 to 25 ms, which describe the room"),
     "encoder": Entry("encoder:Encoder", "optional", "a pretrained Hugging Face speech encoder's embedding"),
     "prosody": Entry("prosody:Prosody", "internal", "pitch, voicing and energy, for the SPHMM"),
@@ -76,6 +78,6 @@ ROBUST: tuple[tuple[str, str, float], ...] = (
     ("lfcc", "supervector", 0.3),
     ("lfccfine", "supervector", 0.3),
     ("lfcchigh", "supervector", 0.3),
-    ("lfcc", "ubm", 0.4),
     ("lfcchigh", "ubm", 0.4),
+    ("lsffine", "ubm", 0.8),
 )
