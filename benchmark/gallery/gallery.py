@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from benchmark.arrays import Floats
 from benchmark.corpora.audio import AudioFault, read_audio
 from benchmark.errors import InputError
+from benchmark.features.base import Signal
 from benchmark.features.extraction import pack, speech_rows
 from benchmark.gallery.recogniser import Recogniser
 from benchmark.gallery.threshold import Calibration, confidence
@@ -18,6 +20,7 @@ from benchmark.pipeline.front_end import to_signal
 from benchmark.protocol.systems import inputs_of
 
 UNKNOWN = "unknown"
+_BATCH = 64  # files scored at once
 
 Files = str | Path | Iterable[str | Path]
 
@@ -46,10 +49,9 @@ class Gallery:
         if self.calibration is None:
             raise InputError(f"The gallery has one speaker, {self.speakers[0]}. Enrol another to tell them apart.")
         paths = [str(files)] if isinstance(files, str | Path) else list(map(str, files))
-        rows = [self._score(path) for path in paths]
-        return pd.DataFrame(
-            np.reshape(rows, (len(paths), len(self.voices))), pd.Index(paths, name="file"), self.speakers
-        )
+        rows = [self._score(paths[first : first + _BATCH]) for first in range(0, len(paths), _BATCH)]
+        scores = np.concatenate([np.empty((0, len(self.voices)), np.float32), *rows])
+        return pd.DataFrame(scores, pd.Index(paths, name="file"), self.speakers)
 
     def identify(self, files: Files, top: int = 3, threshold: float | None = None) -> pd.DataFrame:
         """One row per file: its `speaker`, or "unknown" below the threshold, and the `top` candidates in order."""
@@ -64,8 +66,23 @@ class Gallery:
             table[f"candidate_{place + 1}"], table[f"confidence_{place + 1}"] = names[:, place], sure[:, place]
         return table
 
-    def _score(self, path: str) -> Floats:
-        recogniser, grid = self.recogniser, self.recogniser.grid
+    def _score(self, paths: list[str]) -> Floats:
+        """(files, speakers). One thread is the fastest for products of this size."""
+        recogniser, features = self.recogniser, self.recogniser.components.features
+        rows: dict[str, list[Floats]] = {
+            name: [] for name in inputs_of(recogniser.system.tables, recogniser.components)
+        }
+        lengths = []
+        with threadpool_limits(1):
+            for signal in map(self._signal, paths):
+                lengths.append(signal.speech.sum())
+                for name, clips in rows.items():
+                    clips.append(speech_rows(features[name].instance, signal))
+            voice = Voice({name: pack(clips) for name, clips in rows.items()}, np.array(lengths), (), ())
+            return recogniser.combined(recogniser.members(voice, len(self.voices)))
+
+    def _signal(self, path: str) -> Signal:
+        grid = self.recogniser.grid
         try:
             samples, rate = read_audio("file", path)
         except AudioFault as fault:
@@ -77,8 +94,4 @@ class Gallery:
             )
         if len(samples) / rate < grid.length / grid.rate:
             raise InputError(f"{path} is shorter than one frame. Give at least a second of speech.")
-        signal, features = to_signal(samples, rate, grid), recogniser.components.features
-        names = inputs_of(recogniser.system.tables, recogniser.components)
-        stored = {name: pack([speech_rows(features[name].instance, signal)]) for name in names}
-        voice = Voice(stored, np.array([signal.speech.sum()]), (), ())
-        return recogniser.combined(recogniser.members(voice, len(self.voices)))[0]
+        return to_signal(samples, rate, grid)
