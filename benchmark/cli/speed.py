@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--rounds", type=int, default=3, metavar="N", help="each time is the best of this many (default: 3)"
     )
     parser.add_argument(
-        "--commands", action="store_true", help="also time whole commands, which takes about 20 minutes"
+        "--commands", action="store_true", help="also time whole commands, which takes about 25 minutes"
     )
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write the table to this new file")
 
