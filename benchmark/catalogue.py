@@ -11,7 +11,6 @@ class Entry(NamedTuple):
     target: str  # module:Class, below benchmark.features or benchmark.models
     tier: Tier
     summary: str
-    parameters: tuple[tuple[str, int], ...] = ()  # that differ from the class's own
 
 
 FEATURES = {  # in the order that the names of fusions use
@@ -24,7 +23,7 @@ FEATURES = {  # in the order that the names of fusions use
     "lfcc": Entry("lfcc:Lfcc", "extended", "linear-frequency cepstra up to 2.5 ms: 40 at 16 kHz"),
     "lfccfine": Entry("lfcc:FineLfcc", "extended", "the same up to 5 ms"),
     "lfcchigh": Entry("lfcc:HighLfcc", "extended", "the same up to 3 ms, of the band above 1.2 kHz"),
-    "lsffine": Entry("lsf:Lsf", "extended", "24 line spectral frequencies", (("order", 24),)),
+    "lsffine": Entry("lsf:FineLsf", "extended", "24 line spectral frequencies"),
     "echoes": Entry("echoes:Echoes", "optional", "cepstra from 10 to 25 ms, which describe the room"),
     "encoder": Entry("encoder:Encoder", "optional", "a pretrained Hugging Face speech encoder's embedding"),
     "prosody": Entry("prosody:Prosody", "internal", "pitch, voicing and energy, for the SPHMM"),

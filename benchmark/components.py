@@ -67,15 +67,14 @@ class Components:
 
 def _gather(kind: Kind, built_in: Mapping[str, catalogue.Entry], definitions: Definitions) -> dict[str, Component]:
     found = {
-        name: Component(kind, name, f"benchmark.{kind}s.{target}", tier, summary, json.dumps(dict(parameters)))
-        for name, (target, tier, summary, parameters) in built_in.items()
+        name: Component(kind, name, f"benchmark.{kind}s.{entry.target}", entry.tier, entry.summary)
+        for name, entry in built_in.items()
     }
     installed = {point.name: point.value for point in entry_points(group=f"speakerbench.{kind}s")}
     for name in [*sorted(installed), *(name for name in definitions if name not in installed)]:
         settings = dict(definitions.get(name, {}))
         use = settings.pop("use", installed.get(name))
-        base = found.get(use or name)
-        frozen = json.dumps((json.loads(base.settings) if base else {}) | settings)
+        frozen = json.dumps(settings)
         if use is None:
             if name not in found:
                 raise InputError(f"{unknown(kind, name, found)} For a plug-in, add `use: file.py:ClassName`.")

@@ -3,9 +3,11 @@
 import shutil
 
 import pytest
+import soundfile
 
 import benchmark
 from benchmark.cli import main
+from benchmark.corpora.simulated import Simulation, simulated_manifest, synthesise
 
 
 @pytest.fixture
@@ -27,6 +29,8 @@ def test_results_of_format_1_open_whole(stored, isolated):
 
 def test_a_gallery_of_format_1_gives_the_scores_it_gave_and_can_grow(stored):
     folder, clip = stored / "gallery-1", stored / "simulated-s001.flac"
+    clips = simulated_manifest(Simulation(speakers=5, conditions=("neutral", "anger"), seconds=0.7, rate=8000)).clips
+    soundfile.write(clip, *synthesise(clips.set_index("clip").loc["s001/anger/c01_01", "path"]))
     scores = benchmark.Gallery.load(folder).scores(clip)
     assert scores.iloc[0].tolist() == pytest.approx([0.032, -2.252, 1.086, -1.821, 1.355], abs=0.02)
     grown = benchmark.enrol(folder, clip, speaker="new", jobs=1, progress=False)

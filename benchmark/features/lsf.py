@@ -36,6 +36,13 @@ class Lsf(Feature):
         return _levinson(_autocorrelations(samples, grid.hop, hamming(grid.length), signal.n_frames, self.order))
 
 
+@dataclass(frozen=True)
+class FineLsf(Lsf):
+    """More poles, for narrower resonances."""
+
+    order: int = 24
+
+
 @lru_cache
 def _line_polynomials(order: int) -> list[Floats]:
     """Two (order / 2 + 1, order + 1) maps from A(z) to polynomials in cos ω, highest power first.

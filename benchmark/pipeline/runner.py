@@ -16,14 +16,13 @@ from benchmark.errors import InputError
 from benchmark.pipeline.experiment import run_experiment
 from benchmark.pipeline.output import default_folder, is_unfinished, refuse_results, series, staging
 from benchmark.pipeline.plan import ALL, Plan, make_plans
-from benchmark.pipeline.report_task import report_folder
 from benchmark.pipeline.workshop import Workshop, open_workshop
 from benchmark.results import RECORD, Results
 from benchmark.settings import Settings
+from benchmark.words import counted
 
 if TYPE_CHECKING:
     from benchmark.tracking.runs import Parent, Tracker
-from benchmark.words import counted
 
 
 def run(protocol: str | Path = "emotional", *, progress: bool = True, **options: Any) -> Results | dict[str, Results]:
@@ -86,7 +85,7 @@ def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: "Tracker", abov
         try:
             results = results.save(stage)
             # A worker draws the report while this process, the only one that may, writes to MLflow.
-            report = workshop.map("Writing the report", None, [(report_folder, (stage,))], local=True)
+            report = workshop.map("Writing the report", None, [(_report, (stage,))], local=True)
             parent.log_systems(results, workshop.counter("Logging to MLflow", len(results.ranking)))
             list(report)
         except OSError as error:
@@ -96,3 +95,9 @@ def _run_one(plan: Plan, out: Path, workshop: Workshop, tracker: "Tracker", abov
             raise InputError(f"The disk of {out} is full. Make room and run again: finished work is cached.") from error
         parent.log_results(results)
     return replace(results, folder=out)
+
+
+def _report(_: None, folder: Path) -> None:
+    from benchmark.reporting.report import write_report
+
+    write_report(Results.load(folder), folder)

@@ -20,4 +20,4 @@ def edit():
 @pytest.fixture
 def no_report(monkeypatch):
     """For tests that make many runs and look only at their figures."""
-    monkeypatch.setattr("benchmark.pipeline.runner.report_folder", lambda *_: None)
+    monkeypatch.setattr("benchmark.pipeline.runner._report", lambda *_: None)
