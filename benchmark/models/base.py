@@ -78,22 +78,20 @@ def span_sums(values: Floats, spans: Ints) -> Floats:
     edges, places = np.unique(spans, return_inverse=True)
     if len(edges) and not 0 <= edges[0] <= edges[-1] <= len(values):
         raise IndexError(f"Spans from {edges[0]} to {edges[-1]} do not fit in {len(values)} frames.")
-    running = _running_sums(np.ascontiguousarray(values), edges.astype(np.int64))
+    running = np.zeros((len(edges), values.shape[1]))
+    _running_sums(np.ascontiguousarray(values), edges.astype(np.int64), running)
     starts, stops = places.reshape(-1, 2).T
     return running[stops] - running[starts]
 
 
 @kernel
-def _running_sums(values: Floats, edges: Ints) -> Floats:
-    sums = np.zeros((len(edges), values.shape[1]))
+def _running_sums(values: Floats, edges: Ints, sums: Floats) -> None:
     for e in range(1, len(edges)):
-        total = sums[e]
         for t in range(edges[e - 1], edges[e]):
-            for n in range(len(total)):
-                total[n] += values[t, n]
-        for n in range(len(total)):
-            total[n] += sums[e - 1, n]
-    return sums
+            for n in range(values.shape[1]):
+                sums[e, n] += values[t, n]
+        for n in range(values.shape[1]):
+            sums[e, n] += sums[e - 1, n]
 
 
 def as_state(learnt: Arrays) -> Arrays:

@@ -4,18 +4,20 @@ A component's log density is linear in [x², x, 1], so all components of all spe
 are kept relative to each frame's best component, the `peak`, so that they fit in float32 and need no logarithm.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmark.arrays import Arrays, Floats
+from benchmark.models.expansion import BLOCK, Expanded
 from benchmark.runtime.kernels import kernel
+from benchmark.runtime.lanes import WIDTH, aligned, exp, load, load_column, maximum, splat, store, store_column
+from benchmark.runtime.products import multiply
 
 PROBABILITY_FLOOR = 1e-4  # of a component, a first state or a transition, before they are normalised again
 
-_BLOCK = 192  # frames per product: the result stays in cache, and its rows do not alias there
-_ROWS = 256  # components per product, at most, unless one speaker has more
-_LANES = 16  # blocks are padded to whole vectors
+_SUMMED = 16  # blocks per float32 sum; those are added in float64
 _F = np.float32
 
 
@@ -30,32 +32,72 @@ class Mixtures(NamedTuple):
     def of(cls, state: Arrays) -> "Mixtures":
         return cls(state["weights"], state["means"], state["variances"])
 
-    def coefficients(self, centre: Floats | float = 0.0) -> Floats:
-        """(..., states · components, 2 · dimensions + 1): log(weight · density) = this @ expand(x − centre)."""
-        means, precisions = self.means - centre, 1 / self.variances
-        constant = np.log(self.weights) - 0.5 * (np.log(2 * np.pi * self.variances) + means**2 * precisions).sum(-1)
-        rows = np.concatenate([-0.5 * precisions, means * precisions, constant[..., None]], axis=-1, dtype=_F)
-        return rows.reshape(*rows.shape[:-3], -1, rows.shape[-1])
+    def coefficients(self) -> Floats:
+        """(..., states · components, 2 · dimensions + 1): log(weight · density) = this @ [x², x, 1]."""
+        shape, dimensions = self.weights.shape[:-2], self.means.shape[-1]
+        weights, means, variances = (np.asarray(each, _F, order="C").reshape(self.weights.size, -1) for each in self)
+        out = np.empty((len(means), 2 * dimensions + 1), _F)
+        _coefficients(np.log(weights), means, variances, np.log(variances), out)
+        return out.reshape(*shape, -1, out.shape[1])
 
     def rescaled(self, centre: Floats, scale: Floats) -> "Mixtures":
-        """The mixtures of x, if these are of (x − centre) / scale."""
-        return Mixtures(self.weights, self.means * scale + centre, self.variances * scale**2)
+        """The float32 mixtures of x, if these are of (x − centre) / scale."""
+        return Mixtures(
+            *(each.astype(_F) for each in (self[0], self.means * scale + centre, self.variances * scale**2))
+        )
+
+
+class Emitted(NamedTuple):
+    """Of up to WIDTH speakers, one in each lane. The other lanes hold ones and zeros."""
+
+    speakers: slice
+    likelihoods: Floats  # (frames, states, WIDTH), relative to exp of the peaks
+    peaks: Floats  # (frames, WIDTH)
 
 
 class Emitter:
     """A gallery's mixtures, ready to score."""
 
     def __init__(self, gallery: Mixtures) -> None:
-        self.n_states = gallery.weights.shape[1]
+        self._n_states = gallery.weights.shape[1]
         # Centring keeps the three terms small, so that float32 loses little when they cancel.
-        self._centre = (gallery.weights[..., None] * gallery.means).sum(2).mean((0, 1)).astype(_F)
-        self._coefficients = gallery.coefficients(self._centre)
+        self._centre = (gallery.weights.ravel() @ gallery.means.reshape(gallery.weights.size, -1)).astype(_F)
+        self._centre /= len(gallery.weights) * self._n_states
+        self._coefficients = gallery._replace(means=gallery.means - self._centre).coefficients()
 
-    def __call__(self, frames: Floats, speakers: slice = slice(None)) -> tuple[Floats, Floats]:
-        """Likelihoods (frames, states, speakers), relative to exp of the peaks (frames, speakers)."""
-        return _emit(
-            np.subtract(frames, self._centre, dtype=_F, order="C"), self._coefficients[speakers], self.n_states
-        )
+    def __call__(self, frames: Floats) -> Iterator[Emitted]:
+        """For each batch of speakers in turn, in the same memory."""
+        expanded, (count, n_rows, _) = Expanded(frames - self._centre), self._coefficients.shape
+        likelihoods, peaks = aligned(expanded.size, self._n_states, WIDTH), aligned(expanded.size, WIDTH)
+        likelihoods[..., count:], components = 1, aligned(1, n_rows, BLOCK)
+        for first in range(0, count, WIDTH):
+            speakers = slice(first, min(first + WIDTH, count))
+            _emit(expanded.columns, self._coefficients[speakers], components, likelihoods, peaks)
+            yield Emitted(speakers, likelihoods[: len(frames)], peaks[: len(frames)])
+
+
+class Expectation:
+    """The E-step on one speaker's frames. Its arrays have a row for each frame, and then padding."""
+
+    def __init__(self, frames: Expanded, n_states: int, n_components: int) -> None:
+        self.frames, self.shape = frames, (n_states, n_components)
+        self.likelihoods, self.peaks = aligned(frames.size + WIDTH, n_states, 1), aligned(frames.size, 1)
+        self.components = aligned(len(frames.columns), n_states * n_components, BLOCK)  # relative to the peaks
+
+    def emit(self, coefficients: Floats) -> Floats:
+        """Fills the arrays, and returns the (frames, states) relative likelihoods."""
+        _emit(self.frames.columns, coefficients[None], self.components, self.likelihoods, self.peaks)
+        return self.likelihoods[: len(self.frames), :, 0]
+
+    def moments(self, weights: Floats) -> Floats:
+        """(states, components, 2 · dimensions + 1) sums of [x², x, 1] under each component's posterior.
+
+        `weights` is (padded frames, states or more): each state's posterior, divided by its likelihood.
+        """
+        rows, (n_blocks, n_rows, _) = self.frames.rows, self.components.shape
+        sums = aligned(-(-n_blocks // _SUMMED), n_rows, rows.shape[2])
+        _accumulate(self.components, weights, self.shape[1], rows, aligned(*sums.shape[1:]), sums)
+        return sums.sum(0, np.float64).reshape(*self.shape, -1)[..., : self.frames.columns.shape[1]]
 
 
 def standardise(frames: Floats) -> tuple[Floats, Floats, Floats]:
@@ -85,86 +127,51 @@ def probabilities(counts: Floats) -> Floats:
 
 
 @kernel
-def expand(frames: Floats, width: int) -> Floats:
-    """(2 · dimensions + 1, width): a column [x², x, 1] for each of the (frames, dimensions), then zeros."""
-    n_frames, dimensions = frames.shape
-    out = np.zeros((2 * dimensions + 1, width), _F)
-    for t in range(n_frames):
+def _coefficients(log_weights: Floats, means: Floats, variances: Floats, log_variances: Floats, out: Floats) -> None:
+    dimensions = means.shape[1]
+    for k in range(len(means)):
+        total = dimensions * 1.8378770664093453  # log 2π
         for d in range(dimensions):
-            out[d, t] = frames[t, d] * frames[t, d]
-            out[dimensions + d, t] = frames[t, d]
-        out[2 * dimensions, t] = 1
-    return out
+            out[k, d], out[k, dimensions + d] = -0.5 / variances[k, d], means[k, d] / variances[k, d]
+            total += log_variances[k, d] + means[k, d] * out[k, dimensions + d]
+        out[k, 2 * dimensions] = log_weights[k, 0] - 0.5 * total
 
 
 @kernel
-def exponentiate(logs: Floats, likelihoods: Floats, peaks: Floats) -> None:
-    """Turn one speaker's `logs` (states · components, frames) into likelihoods relative to each frame's peak.
-
-    Fills `peaks` (frames,), and `likelihoods` (states, frames) with the sums over each state's components.
-    """
-    n_rows, n_frames = logs.shape
-    per_state = n_rows // len(likelihoods)
-    for t in range(n_frames):
-        peaks[t] = logs[0, t]
-    for k in range(1, n_rows):
-        for t in range(n_frames):
-            peaks[t] = logs[k, t] if logs[k, t] > peaks[t] else peaks[t]
-    likelihoods[:] = 0
-    for k in range(n_rows):
-        row, total = logs[k], likelihoods[k // per_state]
-        for t in range(n_frames):
-            row[t] = _exp(row[t] - peaks[t])
-            total[t] += row[t]
-
-
-@kernel
-def weighted_moments(components: Floats, weights: Floats, expanded: Floats) -> Floats:
-    """(states · components, 2 · dimensions + 1) sums of `expanded` under each component's posterior.
-
-    The posterior is `components`, as `exponentiate` left them, times their state's `weights` (states, frames).
-    """
-    per_state = len(components) // len(weights)
-    for k in range(len(components)):
-        row, weight = components[k], weights[k // per_state]
-        for t in range(len(row)):
-            row[t] *= weight[t]
-    return np.dot(components, expanded.T)
+def _emit(columns: Floats, coefficients: Floats, components: Floats, likelihoods: Floats, peaks: Floats) -> None:
+    """From (speakers, states · components, terms) `coefficients`. `components` has room for every block, or for one."""
+    n_states = likelihoods.shape[1]
+    per_state = coefficients.shape[1] // n_states
+    for block in range(len(columns)):
+        logs = components[block % len(components)]
+        for speaker in range(len(coefficients)):
+            multiply(coefficients[speaker], columns[block], logs)
+            for t in range(0, BLOCK, WIDTH):
+                peak = load(logs, (0, t))
+                for k in range(1, len(logs)):
+                    peak = maximum(peak, load(logs, (k, t)))
+                store_column(peaks, (block * BLOCK + t, speaker), peak)
+                for state in range(n_states):
+                    total = splat(0)
+                    for k in range(state * per_state, (state + 1) * per_state):
+                        share = exp(load(logs, (k, t)) - peak)
+                        store(logs, (k, t), share)
+                        total += share
+                    store_column(likelihoods, (block * BLOCK + t, state, speaker), total)
 
 
 @kernel
-def _emit(frames: Floats, coefficients: Floats, n_states: int) -> tuple[Floats, Floats]:
-    n_speakers, n_rows, n_terms = coefficients.shape
-    likelihoods = np.empty((len(frames), n_states, n_speakers), _F)
-    peaks = np.empty((len(frames), n_speakers), _F)
-    together = max(1, _ROWS // n_rows)
-    products = np.empty(together * n_rows * _BLOCK, _F)
-    for first in range(0, len(frames), _BLOCK):
-        block = frames[first : first + _BLOCK]
-        width = -(-len(block) // _LANES) * _LANES
-        expanded = expand(block, width)
-        sums, tops = np.empty((n_speakers, n_states, width), _F), np.empty((n_speakers, width), _F)
-        for s in range(0, n_speakers, together):
-            group = coefficients[s : s + together]
-            logs = products[: len(group) * n_rows * width].reshape(-1, width)
-            np.dot(group.reshape(-1, n_terms), expanded, logs)
-            for g in range(len(group)):
-                exponentiate(logs[g * n_rows : (g + 1) * n_rows], sums[s + g], tops[s + g])
-        for t in range(len(block)):  # speakers go last, where the recursions vectorise over them
-            for n in range(n_states):
-                row = likelihoods[first + t, n]
-                for s in range(n_speakers):
-                    row[s] = sums[s, n, t]
-            for s in range(n_speakers):
-                peaks[first + t, s] = tops[s, t]
-    return likelihoods, peaks
-
-
-@kernel
-def _exp(x: np.float32) -> np.float32:
-    """exp(x) for x ≤ 0 to 4e-6, and never under exp(−40), in a form that vectorises: 2ⁿ times a series in the rest."""
-    x = x if x > _F(-40) else _F(-40)
-    n = np.int32(x * _F(1.442695041) - _F(0.5))
-    r = x - _F(n) * _F(0.693147181)
-    series = _F(1) + r * (_F(1) + r * (_F(1 / 2) + r * (_F(1 / 6) + r * (_F(1 / 24) + r * _F(1 / 120)))))
-    return series * np.int32((n + 127) << 23).view(_F)
+def _accumulate(components: Floats, weights: Floats, per_state: int, rows: Floats, part: Floats, sums: Floats) -> None:
+    """`components` become the posteriors."""
+    for block in range(len(components)):
+        for state in range(components.shape[1] // per_state):
+            for t in range(0, BLOCK, WIDTH):
+                weight = load_column(weights, (block * BLOCK + t, state))
+                for k in range(state * per_state, (state + 1) * per_state):
+                    store(components, (block, k, t), weight * load(components, (block, k, t)))
+        multiply(components[block], rows[block], part)
+        for k in range(len(part)):
+            for term in range(0, part.shape[1], WIDTH):
+                store(
+                    sums, (block // _SUMMED, k, term), load(sums, (block // _SUMMED, k, term)) + load(part, (k, term))
+                )

@@ -7,11 +7,9 @@ import numpy as np
 
 from benchmark.arrays import Arrays, Floats, Ints
 from benchmark.models.base import Model, Speech, span_means, stack
-from benchmark.models.clusters import cluster, label_moments
-from benchmark.models.emissions import Emitter, Mixtures, expand, exponentiate, maximise, standardise, weighted_moments
-from benchmark.runtime.kernels import kernel
-
-_BLOCK = 384  # frames per float32 sum; the blocks are added in float64
+from benchmark.models.clusters import cluster
+from benchmark.models.emissions import Emitter, Expectation, Mixtures, maximise, standardise
+from benchmark.models.expansion import Expanded
 
 
 @dataclass(frozen=True)
@@ -31,58 +29,31 @@ class Gmm(Model):
         return stack(self.train(speech.frames, seed)._asdict() for speech in enrolment)
 
     def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
-        likelihoods, peaks = Emitter(Mixtures.of(state))(speech.frames)
-        peaks += np.log(likelihoods[:, 0])
-        return span_means(peaks, spans)
+        return mean_log_likelihoods(Mixtures.of(state), speech.frames, spans)
 
     def train(self, frames: Floats, seed: int) -> Mixtures:
         """The one-state mixture of (frames, dimensions)."""
         frames, centre, scale = standardise(frames)
-        labels = cluster(frames, self.components, np.random.default_rng(seed))
-        mixture = maximise(label_moments(frames, labels, self.components)[None], self.variance_floor)
-        blocks, previous = expand_blocks(frames), -np.inf
+        emitted, previous = Expectation(Expanded(frames), 1, self.components), -np.inf
+        moments = cluster(emitted.frames, self.components, np.random.default_rng(seed))[1]
+        mixture = maximise(moments[None], self.variance_floor)
         for _ in range(self.iterations):
-            moments, log_likelihood = expect(blocks, mixture.coefficients())
-            mixture = maximise(moments[None], self.variance_floor)
+            moments, log_likelihood = expect(emitted, mixture)
+            mixture = maximise(moments, self.variance_floor)
             if abs(log_likelihood - previous) < self.tolerance:
                 break
             previous = log_likelihood
         return mixture.rescaled(centre, scale)
 
 
-@kernel
-def expand_blocks(frames: Floats) -> Floats:
-    """(blocks, 2 · dimensions + 1, frames per block) for `expect`, from float32 (frames, dimensions)."""
-    n_blocks = -(-len(frames) // _BLOCK)
-    width = -(-len(frames) // (64 * n_blocks)) * 64
-    blocks = np.empty((n_blocks, 2 * frames.shape[1] + 1, width), np.float32)
-    for b in range(n_blocks):
-        target, source = blocks[b].ravel(), expand(frames[b * width : (b + 1) * width], width).ravel()
-        for i in range(len(source)):
-            target[i] = source[i]
-    return blocks
+def mean_log_likelihoods(gallery: Mixtures, frames: Floats, spans: Ints) -> Floats:
+    """(trials, speakers), under one-state mixtures."""
+    batches = [span_means(np.log(own.likelihoods[:, 0]) + own.peaks, spans) for own in Emitter(gallery)(frames)]
+    return np.hstack(batches)[:, : len(gallery.weights)]
 
 
-def expect(blocks: Floats, coefficients: Floats) -> tuple[Floats, float]:
-    """The E-step: (components, 2 · dimensions + 1) sums of [x², x, 1], and the mean log-likelihood of a frame."""
-    moments, likelihoods, peaks = _expect(blocks, coefficients)
-    is_frame = blocks[:, -1]
-    return moments, float(((np.log(likelihoods[:, 0]) + peaks) * is_frame).sum(dtype=np.float64) / is_frame.sum())
-
-
-@kernel
-def _expect(blocks: Floats, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
-    n_blocks, _, width = blocks.shape
-    moments = np.zeros(coefficients.shape)
-    likelihoods, peaks = np.empty((n_blocks, 1, width), np.float32), np.empty((n_blocks, width), np.float32)
-    components, weights = np.empty((len(coefficients), width), np.float32), np.empty((1, width), np.float32)
-    for b in range(n_blocks):
-        np.dot(coefficients, blocks[b], components)
-        exponentiate(components, likelihoods[b], peaks[b])
-        for t in range(width):
-            weights[0, t] = np.float32(1) / likelihoods[b, 0, t]
-        sums = weighted_moments(components, weights, blocks[b])
-        for k in range(len(sums)):
-            for d in range(sums.shape[1]):
-                moments[k, d] += sums[k, d]
-    return moments, likelihoods, peaks
+def expect(emitted: Expectation, mixture: Mixtures) -> tuple[Floats, float]:
+    """The E-step: (1, components, 2 · dimensions + 1) sums of [x², x, 1], and the mean log-likelihood of a frame."""
+    likelihoods = emitted.emit(mixture.coefficients())
+    total = float((np.log(likelihoods) + emitted.peaks[: len(likelihoods)]).sum())
+    return emitted.moments(1 / emitted.likelihoods[: emitted.frames.size, 0]), total / len(likelihoods)

@@ -2,29 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmark.arrays import Arrays, Floats, Ints
-from benchmark.models.base import Model, Speech, span_sums, stack
-from benchmark.models.clusters import cluster, label_moments
-from benchmark.models.emissions import (
-    Emitter,
-    Mixtures,
-    expand,
-    exponentiate,
-    maximise,
-    probabilities,
-    standardise,
-    weighted_moments,
-)
+from benchmark.models.base import Model, Speech, stack
+from benchmark.models.clusters import cluster
+from benchmark.models.emissions import Emitted, Emitter, Expectation, Mixtures, maximise, probabilities, standardise
+from benchmark.models.expansion import Expanded
 from benchmark.models.recursions import Chains, forward_backward
-from benchmark.runtime.kernels import kernel
+from benchmark.runtime.lanes import WIDTH
 
 _MAX_STATES = 64  # Viterbi keeps states in single bytes
-_SPEAKERS_AT_ONCE = 64
-_VALUES_AT_ONCE = 1 << 24  # frames · states · speakers
+_PASSAGE_FRAMES = 1_000  # short clips are scored together, about this many frames at once
 
 
 class Parameters(NamedTuple):
@@ -55,74 +47,67 @@ class Hmm(Model):
         return stack(self.train(speech, seed).arrays() for speech in enrolment)
 
     def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
-        emit, scores = Emitter(Mixtures.of(state)), np.empty((len(spans), len(state["starts"])))
-        runs = list(_overlapping(spans))
-        for speakers, chains in batches(state, max(int(np.ptp(spans[run])) for run in runs)):
-            for run in runs:
-                first, last = spans[run].min(), spans[run].max()
-                likelihoods, peaks = emit(speech.frames[first:last], speakers)
-                within = spans[run] - first
-                scores[run, speakers] = chains.forward(likelihoods, within) + span_sums(peaks, within)
-        return scores / (spans[:, 1:] - spans[:, :1])
+        scores = np.empty((len(spans), len(state["starts"])))
+        for passage in passages(state, speech, spans):
+            scores[passage.trials, passage.emitted.speakers] = passage.scores()
+        return scores
 
     def train(self, speech: Speech, seed: int) -> Parameters:
         frames, centre, scale = standardise(speech.frames)
-        parameters = self.initial(frames, seed)
+        emitted = Expectation(Expanded(frames), self.states, self.components)
+        parameters = self.initial(emitted.frames, seed)
         for _ in range(self.iterations):
-            parameters = self.step(parameters, frames, speech.bounds)
+            parameters = self.step(parameters, emitted, speech.bounds)
         return parameters._replace(mixtures=parameters.mixtures.rescaled(centre, scale))
 
-    def initial(self, frames: Floats, seed: int) -> Parameters:
-        """States by k-means on standardised (frames, dimensions), and components by k-means within each state."""
+    def initial(self, frames: Expanded, seed: int) -> Parameters:
+        """States by k-means on standardised frames, and components by k-means within each state."""
         rng = np.random.default_rng(seed)
-        states = cluster(frames, self.states, rng)
-        members = (frames[states == state] for state in range(self.states))
-        moments = [label_moments(own, cluster(own, self.components, rng), self.components) for own in members]
+        states, _ = cluster(frames, self.states, rng)
+        members = (Expanded(frames.frames[states == state]) for state in range(self.states))
+        moments = [cluster(own, self.components, rng)[1] for own in members]
         moves = np.bincount(states[:-1] * self.states + states[1:], minlength=self.states**2).reshape(self.states, -1)
         starts = np.full(self.states, 1 / self.states)
         return Parameters(starts, probabilities(moves + 1.0), maximise(np.stack(moments), self.variance_floor))
 
-    def step(self, parameters: Parameters, frames: Floats, bounds: Ints) -> Parameters:
-        """One round of EM on standardised (frames, dimensions), with each clip as a sequence of its own."""
-        starts, transitions = parameters.starts.astype(np.float32), parameters.transitions.astype(np.float32)
-        coefficients = parameters.mixtures.coefficients()
-        firsts, moves, moments = _expect(frames, bounds.astype(np.int64), starts, transitions, coefficients)
-        mixtures = maximise(moments.reshape(self.states, self.components, -1), self.variance_floor)
+    def step(self, parameters: Parameters, emitted: Expectation, bounds: Ints) -> Parameters:
+        """One round of EM on standardised frames, with each clip as a sequence of its own."""
+        emitted.emit(parameters.mixtures.coefficients())
+        firsts, moves, weights = forward_backward(emitted, bounds.astype(np.int64), *parameters[:2])
+        mixtures = maximise(emitted.moments(weights), self.variance_floor)
         return Parameters(probabilities(firsts), probabilities(moves), mixtures)
 
 
-def batches(state: Arrays, n_frames: int) -> Iterator[tuple[slice, Chains]]:
-    """The gallery in parts small enough to score `n_frames` at once, in bounded memory."""
-    n_speakers, n_states = state["starts"].shape
-    size = int(np.clip(_VALUES_AT_ONCE // (n_frames * n_states), 1, _SPEAKERS_AT_ONCE))
-    for first in range(0, n_speakers, size):
-        speakers = slice(first, first + size)
-        yield speakers, Chains(state["starts"][speakers], state["transitions"][speakers])
+class Passage(NamedTuple):
+    """Some whole clips, under the HMMs of a batch of speakers. Its spans and bounds count from its first frame."""
+
+    frames: slice
+    bounds: Ints  # (clips + 1,)
+    trials: Ints  # those that lie in it
+    spans: Ints  # (trials, 2)
+    emitted: Emitted
+    chains: Chains
+
+    def scores(self) -> Floats:
+        """(trials, speakers) log-likelihoods per frame."""
+        return self.chains.forward(self.emitted.likelihoods, self.emitted.peaks, self.spans) / np.diff(self.spans)
+
+    def paths(self) -> Ints:
+        """(speakers, frames) Viterbi alignments."""
+        return self.chains.viterbi(self.emitted.likelihoods, self.bounds)
 
 
-def _overlapping(spans: Ints) -> list[Ints]:
-    """The indices of `spans`, in groups that share no frame with one another."""
-    order = np.argsort(spans[:, 0], kind="stable")
-    reach = np.maximum.accumulate(spans[order, 1])
-    return np.split(order, np.flatnonzero(spans[order[1:], 0] >= reach[:-1]) + 1)
-
-
-@kernel
-def _expect(
-    frames: Floats, bounds: Ints, starts: Floats, transitions: Floats, coefficients: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Expected first states, transitions and sums of [x², x, 1]. Clips are summed in float64."""
-    firsts, moves, moments = np.zeros(len(starts)), np.zeros(transitions.shape), np.zeros(coefficients.shape)
-    for c in range(len(bounds) - 1):
-        clip = frames[bounds[c] : bounds[c + 1]]
-        width = -(-len(clip) // 16) * 16
-        expanded = expand(clip, width)
-        components = np.dot(coefficients, expanded)
-        likelihoods = np.empty((len(starts), width), np.float32)
-        exponentiate(components, likelihoods, np.empty(width, np.float32))
-        weights = forward_backward(likelihoods, len(clip), starts, transitions, firsts, moves)
-        sums = weighted_moments(components, weights, expanded)
-        for k in range(len(sums)):
-            for d in range(sums.shape[1]):
-                moments[k, d] += sums[k, d]
-    return firsts, moves, moments
+def passages(hmms: Arrays, speech: Speech, spans: Ints) -> Iterator[Passage]:
+    """The speech in parts that cut no clip and no span, for each batch of speakers. Use each before the next."""
+    emit, bounds, spans = Emitter(Mixtures.of(hmms)), speech.bounds.astype(np.int64), spans.astype(np.int64)
+    batches = [slice(first, first + WIDTH) for first in range(0, len(hmms["starts"]), WIDTH)]
+    chains = [Chains(hmms["starts"][batch], hmms["transitions"][batch]) for batch in batches]
+    uncrossed = np.sort(spans[:, 0]).searchsorted(bounds) == np.sort(spans[:, 1]).searchsorted(bounds, "right")
+    cuts = np.flatnonzero(uncrossed)[:-1]
+    cuts = cuts[np.unique(bounds[cuts] // _PASSAGE_FRAMES, return_index=True)[1]]
+    for first, last in pairwise([*cuts, len(bounds) - 1]):
+        start, stop = bounds[first], bounds[last]
+        trials = np.flatnonzero((spans[:, 0] >= start) & (spans[:, 0] < stop))
+        place = slice(start, stop), bounds[first : last + 1] - start, trials, spans[trials] - start
+        for emitted, own in zip(emit(speech.frames[start:stop]), chains, strict=True) if len(trials) else ():
+            yield Passage(*place, emitted, own)

@@ -5,16 +5,15 @@ runs of one group become segments, and each segment is observed through its pros
 term of eq. 1; the acoustic term is the HMM's own score, so α is chosen without retraining.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from benchmark.arrays import Arrays, Floats, Ints
+from benchmark.arrays import Arrays, Bools, Floats, Ints
 from benchmark.models.base import Model, Speech, span_means, stack
-from benchmark.models.emissions import Emitter, Mixtures, probabilities
-from benchmark.models.hmm import batches
+from benchmark.models.emissions import probabilities
+from benchmark.models.hmm import passages
 from benchmark.runtime.kernels import kernel
 
 # A segment's pitch level, slope and range (semitones, per 100 ms for the slope), voiced share, energy (dB) and log
@@ -38,36 +37,37 @@ class Suprasegmental(Model):
         return prior | stack(self._train(speech, hmm) for speech, hmm in zip(enrolment, hmms, strict=True))
 
     def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
-        """The mean over a span's frames of the log-likelihood of the segment that each lies in."""
+        return self.score_with_base(state, speech, spans)[0]
+
+    def score_with_base(self, state: Arrays, speech: Speech, spans: Ints) -> tuple[Floats, Floats]:
+        """The mean over a span's frames of the log-likelihood of the segment that each lies in; and the HMM's scores,
+        which take the same emissions.
+        """
         assert speech.prosody is not None
-        per_frame = np.empty((len(speech.frames), len(state["groups"])), np.float32)
+        prosodic, acoustic = np.empty((2, len(spans), len(state["groups"])))
         log_moves, precisions = np.log(state["moves"]), 1 / state["prosody_variances"]
         log_scales = np.log(precisions / (2 * np.pi))
-        for frames, speakers, paths in _alignments(state, speech):
-            labels, observed = _segments(paths, state["groups"][speakers], speech.prosody[frames], speech.frame_rate)
-            speaker, group, previous, length = labels.T
-            speaker = speaker + speakers.start
-            cell = (speaker, group)
-            terms = log_scales[cell] - (observed - state["prosody_means"][cell]) ** 2 * precisions[cell]
-            first = 0 if speech.prosody[frames, 1].any() else _N_PITCH  # whisper has no pitch to observe
-            scores = 0.5 * terms[:, first:].sum(1) + log_moves[speaker, previous, group]
-            per_frame[frames, speakers] = np.repeat(scores, length).reshape(paths.shape).T
-        return span_means(per_frame, spans)
+        for passage in passages(state, speech, spans):
+            speakers, prosody = passage.emitted.speakers, speech.prosody[passage.frames]
+            found = _segments(passage.paths(), passage.bounds, state["groups"][speakers], prosody, speech.frame_rate)
+            per_frame = np.empty((len(prosody), speakers.stop - speakers.start), np.float32)
+            parameters = (own[speakers] for own in (state["prosody_means"], precisions, log_scales, log_moves))
+            _score_segments(*found, *parameters, per_frame)
+            prosodic[passage.trials, speakers] = span_means(per_frame, passage.spans)
+            acoustic[passage.trials, speakers] = passage.scores()
+        return prosodic, acoustic
 
     def _train(self, speech: Speech, hmm: Arrays) -> Arrays:
         assert speech.prosody is not None
-        aligned = [(paths, speech.prosody[frames]) for frames, _, paths in _alignments(hmm, speech)]
-        path, n_states = np.concatenate([paths[0] for paths, _ in aligned]), hmm["starts"].shape[1]
+        path = np.concatenate([passage.paths()[0] for passage in passages(hmm, speech, speech.clip_spans)])
+        n_states = hmm["starts"].shape[1]
         energy = np.bincount(path, speech.prosody[:, 2], n_states) / np.maximum(np.bincount(path, None, n_states), 1)
         groups = np.argsort(np.argsort(energy, kind="stable")) * self.states // n_states
 
-        segments = [_segments(paths, groups[None], prosody, speech.frame_rate) for paths, prosody in aligned]
-        _, group, previous, length = np.concatenate([labels for labels, _ in segments]).T
-        observed = np.concatenate([values for _, values in segments])
-        has_pitch = np.repeat([prosody[:, 1].any() for _, prosody in aligned], [len(labels) for labels, _ in segments])
-
+        labels, observed = _segments(path[None], speech.bounds, groups[None], speech.prosody, speech.frame_rate)
+        _, _, length, group, previous, has_pitch = labels.T
         weights = np.tile((length / length.mean())[:, None], observed.shape[1])  # as in scoring, frames count
-        weights[~has_pitch, :_N_PITCH] = 0
+        weights[has_pitch == 0, :_N_PITCH] = 0
         means, variances = self._gaussians(observed, weights, group)
         if not has_pitch.any():
             means[:, :_N_PITCH], variances[:, :_N_PITCH] = _PITCH_WHEN_UNHEARD
@@ -84,41 +84,67 @@ class Suprasegmental(Model):
         return means, np.maximum(member @ (weights * observed**2) / counts - means**2, _LEAST_SPREAD**2)
 
 
-def _alignments(hmms: Arrays, speech: Speech) -> Iterator[tuple[slice, slice, Ints]]:
-    """For each clip and batch of speakers: its frames, the speakers, and their (speakers, frames) Viterbi paths."""
-    emit = Emitter(Mixtures.of(hmms))
-    for speakers, chains in batches(hmms, int(np.diff(speech.bounds).max())):
-        for start, stop in pairwise(speech.bounds):
-            yield slice(start, stop), speakers, chains.viterbi(emit(speech.frames[start:stop], speakers)[0])
+def _segments(paths: Ints, bounds: Ints, groups: Ints, prosody: Floats, frame_rate: float) -> tuple[Ints, Floats]:
+    """The runs of one group within each clip, in each of (speakers, frames) `paths`, and their (segments, 6)
+    observations. A run is its speaker, start, length, group, previous group (−1 at first) and whether its clip has pitch.
+    """
+    labels, observed = np.empty((paths.size, 6), np.int32), np.empty((paths.size, 6), np.float32)
+    has_pitch = np.add.reduceat(prosody[:, 1], bounds[:-1]) > 0
+    prosody = np.ascontiguousarray(prosody, np.float32)
+    count = _find_segments(paths, bounds.astype(np.int64), has_pitch, groups, prosody, frame_rate, labels, observed)
+    observed[:count, 5] = np.log(observed[:count, 5])
+    return labels[:count], observed[:count]
 
 
 @kernel
-def _segments(paths: Ints, groups: Ints, prosody: Floats, frame_rate: float) -> tuple[Ints, Floats]:
-    """The runs of one group in each of (speakers, frames) `paths`, in order.
-
-    Returns (segments, 4) speaker, group, previous group (−1 at first) and length, and (segments, 6) observations.
-    """
-    labels, observed = np.empty((paths.size, 4), np.int64), np.empty((paths.size, 6))
+def _find_segments(
+    paths: Ints,
+    bounds: Ints,
+    has_pitch: Bools,
+    groups: Ints,
+    prosody: Floats,
+    frame_rate: float,
+    labels: Ints,
+    observed: Floats,
+) -> int:
     count = 0
     for s in range(len(paths)):
-        start, previous = 0, -1
-        while start < paths.shape[1]:
-            group, stop = groups[s, paths[s, start]], start
-            low = high = prosody[start, 0]
-            pitch = voiced = energy = 0.0
-            while stop < paths.shape[1] and groups[s, paths[s, stop]] == group:
-                low, high = min(low, prosody[stop, 0]), max(high, prosody[stop, 0])
-                pitch, voiced, energy = pitch + prosody[stop, 0], voiced + prosody[stop, 1], energy + prosody[stop, 2]
-                stop += 1
-            length = stop - start
-            seconds = length / frame_rate
-            labels[count, 0], labels[count, 1], labels[count, 2], labels[count, 3] = s, group, previous, length
-            row = observed[count]
-            row[0], row[1], row[2] = (
-                pitch / length,
-                0.1 * (prosody[stop - 1, 0] - prosody[start, 0]) / seconds,
-                high - low,
-            )
-            row[3], row[4], row[5] = voiced / length, energy / length, np.log(seconds)
-            count, start, previous = count + 1, stop, group
-    return labels[:count], observed[:count]
+        for clip in range(len(has_pitch)):
+            start, previous = bounds[clip], -1
+            while start < bounds[clip + 1]:
+                group, stop = groups[s, paths[s, start]], start
+                low = high = prosody[start, 0]
+                pitch = voiced = energy = 0.0
+                while stop < bounds[clip + 1] and groups[s, paths[s, stop]] == group:
+                    value = prosody[stop, 0]
+                    low, high = value if value < low else low, value if value > high else high
+                    pitch, voiced, energy = pitch + value, voiced + prosody[stop, 1], energy + prosody[stop, 2]
+                    stop += 1
+                length, rise = stop - start, prosody[stop - 1, 0] - prosody[start, 0]
+                labels[count, 0], labels[count, 1], labels[count, 2] = s, start, length
+                labels[count, 3], labels[count, 4], labels[count, 5] = group, previous, has_pitch[clip]
+                observed[count, 0], observed[count, 1] = pitch / length, 0.1 * frame_rate * rise / length
+                observed[count, 2], observed[count, 3] = high - low, voiced / length
+                observed[count, 4], observed[count, 5] = energy / length, length / frame_rate
+                count, start, previous = count + 1, stop, group
+    return count
+
+
+@kernel
+def _score_segments(
+    labels: Ints,
+    observed: Floats,
+    means: Floats,
+    precisions: Floats,
+    log_scales: Floats,
+    log_moves: Floats,
+    out: Floats,
+) -> None:
+    """Gives each of (frames, speakers) `out` its segment's log-likelihood. Whisper has no pitch to observe."""
+    for n in range(len(labels)):
+        s, group, total = labels[n, 0], labels[n, 3], 0.0
+        for d in range(0 if labels[n, 5] else _N_PITCH, observed.shape[1]):
+            gap = observed[n, d] - means[s, group, d]
+            total += log_scales[s, group, d] - gap * gap * precisions[s, group, d]
+        for t in range(labels[n, 1], labels[n, 1] + labels[n, 2]):
+            out[t, s] = 0.5 * total + log_moves[s, labels[n, 4], group]

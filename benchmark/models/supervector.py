@@ -7,8 +7,9 @@ import numpy as np
 
 from benchmark.arrays import Arrays, Floats, Ints
 from benchmark.models.base import Speech
-from benchmark.models.emissions import expand, exponentiate, standardise
+from benchmark.models.emissions import Expectation, standardise
 from benchmark.models.excerpts import joined
+from benchmark.models.expansion import Expanded
 from benchmark.models.gmm import Gmm
 from benchmark.models.wccn import WccnCosine
 
@@ -47,10 +48,9 @@ class Supervector(WccnCosine):
 
 def posteriors(frames: Floats, coefficients: Floats) -> Floats:
     """(frames, components) for float32 (frames, dimensions), under the mixture with these `coefficients`."""
-    components = coefficients @ expand(np.ascontiguousarray(frames), len(frames))
-    totals = np.empty((1, len(frames)), np.float32)
-    exponentiate(components, totals, np.empty(len(frames), np.float32))
-    return (components / totals).T
+    emitted = Expectation(Expanded(frames), 1, len(coefficients))
+    totals = emitted.emit(coefficients)
+    return emitted.components.swapaxes(1, 2).reshape(-1, len(coefficients))[: len(frames)] / totals
 
 
 def weighted_span_means(weights: Floats, values: Floats, spans: Ints) -> Floats:

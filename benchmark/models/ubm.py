@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmark.arrays import Arrays, Floats, Ints
-from benchmark.models.base import Model, Speech, span_means
-from benchmark.models.emissions import Emitter, Mixtures, standardise
+from benchmark.models.base import Model, Speech
+from benchmark.models.emissions import Expectation, Mixtures, standardise
 from benchmark.models.excerpts import aligned_background, excerpts, joined, keep_background
-from benchmark.models.gmm import Gmm, expand_blocks, expect
+from benchmark.models.expansion import Expanded
+from benchmark.models.gmm import Gmm, expect, mean_log_likelihoods
 
 _FRAMES = 60_000  # from the background, and as many from the enrolment
 
@@ -39,12 +40,11 @@ class Ubm(Model):
     def score(self, state: Arrays, speech: Speech, spans: Ints) -> Floats:
         means = state["means"]  # the universal ones first
         weights, variances = (np.repeat(state[name][None], len(means), 0) for name in ("weights", "variances"))
-        likelihoods, peaks = Emitter(Mixtures(weights, means, variances))(speech.frames)
-        scores = span_means(peaks + np.log(likelihoods[:, 0]), spans)
+        scores = mean_log_likelihoods(Mixtures(weights, means, variances), speech.frames, spans)
         return scores[:, 1:] - scores[:, :1]
 
 
 def adapt(universal: Mixtures, frames: Floats, relevance: float) -> Floats:
     """(1, components, dimensions) MAP means of a one-state mixture, given float32 (frames, dimensions)."""
-    moments, _ = expect(expand_blocks(frames), universal.coefficients())
-    return (moments[:, frames.shape[1] : -1] + relevance * universal.means) / (moments[:, -1:] + relevance)
+    moments, _ = expect(Expectation(Expanded(frames), *universal.weights.shape), universal)
+    return (moments[..., frames.shape[1] : -1] + relevance * universal.means) / (moments[..., -1:] + relevance)

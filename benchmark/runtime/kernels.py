@@ -18,7 +18,7 @@ def kernel(function: _Function) -> _Function:
     # numba watches the kernel's own file alone, and names its machine code after the function. This name covers the
     # files of the kernels that it calls as well.
     function.__qualname__ += "_" + source_digest(function.__module__.removeprefix("benchmark."))[:12]
-    options: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder can be written, so each process compiles for itself

@@ -7,7 +7,8 @@ import numpy as np
 
 from benchmark.arrays import Arrays, Floats
 from benchmark.models.base import Speech, stack
-from benchmark.models.emissions import standardise
+from benchmark.models.emissions import Expectation, standardise
+from benchmark.models.expansion import Expanded
 from benchmark.models.gmm import Gmm
 from benchmark.models.hmm import Hmm
 from benchmark.models.reference import SklearnGmm, hmmlearn_model, sklearn_mixtures
@@ -72,7 +73,8 @@ def hmm_timings(enrolment: list[Speech], test: Speech) -> Iterator[Timing]:
     yield Timing("HMM scoring", ours, peers, largest_relative, _RELATIVE, 1e-4, per_frame * len(own) * len(test.frames))
 
     speech = own[0]
-    start, batch_own = model.initial(speech.frames, 0), speech.frames.reshape(-1, *batch.shape[1:])
+    emitted = Expectation(Expanded(speech.frames), model.states, model.components)
+    start, batch_own = model.initial(emitted.frames, 0), speech.frames.reshape(-1, *batch.shape[1:])
     steppers = {
         "hmmlearn": _hmmlearn_step,
         "pomegranate": hmm_peers.pomegranate_step,
@@ -80,7 +82,7 @@ def hmm_timings(enrolment: list[Speech], test: Speech) -> Iterator[Timing]:
     }
     yield Timing(
         "HMM training, per iteration",
-        lambda: model.step(start, speech.frames, speech.bounds).mixtures.means,
+        lambda: model.step(start, emitted, speech.bounds).mixtures.means,
         {name: partial(make, stack([start.arrays()]), batch_own) for name, make in steppers.items()},
         lambda ours, theirs: float(np.median(np.abs(ours - theirs))),
         "median difference of the new means in SDs",

@@ -12,10 +12,10 @@ from sklearn.mixture import GaussianMixture
 
 from benchmark.models import hmm
 from benchmark.models.base import Speech, span_means, stack
-from benchmark.models.emissions import Emitter, Mixtures, maximise, standardise
-from benchmark.models.gmm import Gmm, expand_blocks, expect
+from benchmark.models.emissions import Expectation, Mixtures, maximise, standardise
+from benchmark.models.expansion import Expanded
+from benchmark.models.gmm import Gmm, expect
 from benchmark.models.hmm import Hmm
-from benchmark.models.recursions import Chains
 from benchmark.models.reference import HmmlearnHmm, SklearnGmm, hmmlearn_model
 from benchmark.models.sphmm import Suprasegmental
 from benchmark.scores.fusion import fuse
@@ -57,8 +57,8 @@ def test_gmm_scores_equal_scikit_learns():
 def test_one_gmm_step_equals_scikit_learns():
     frames = standardise(speech(0, clips=7).frames)[0]
     start = Mixtures(np.full((1, 4), 0.25), frames[None, ::300].astype(float), np.ones((1, 4, 5)))
-    moments, log_likelihood = expect(expand_blocks(frames), start.coefficients())
-    ours = maximise(moments[None], 0)
+    moments, log_likelihood = expect(Expectation(Expanded(frames), 1, 4), start)
+    ours = maximise(moments, 0)
     initial = {"weights_init": start.weights[0], "means_init": start.means[0], "precisions_init": np.ones((4, 5))}
     theirs = GaussianMixture(4, covariance_type="diag", max_iter=1, reg_covar=0, **initial).fit(frames.astype(float))
     assert log_likelihood == pytest.approx(theirs.lower_bound_, rel=1e-5)
@@ -72,11 +72,12 @@ def test_hmm_likelihoods_equal_hmmlearns_on_overlapping_spans():
     assert Hmm().score(state, test, spans) == pytest.approx(HmmlearnHmm().score(state, test, spans), rel=1e-5)
 
 
-def test_one_hmm_step_equals_hmmlearns():
+@pytest.mark.parametrize("states", [3, 17])
+def test_one_hmm_step_equals_hmmlearns(states):
     frames = standardise(speech(0, clips=10, dimensions=3).frames)[0]
-    bounds, state = np.array([0, 170, 171, 700, 1500]), random_hmms(np.random.default_rng(0), 1, 3, 2, 3)
+    bounds, state = np.array([0, 170, 171, 700, 1500]), random_hmms(np.random.default_rng(0), 1, states, 2, 3)
     start = hmm.Parameters(state["starts"][0], state["transitions"][0], Mixtures(*(v[0] for v in Mixtures.of(state))))
-    ours = Hmm(3, 2, variance_floor=1e-9).step(start, frames, bounds)
+    ours = Hmm(states, 2, variance_floor=1e-9).step(start, Expectation(Expanded(frames), states, 2), bounds)
     theirs = hmmlearn_model({name: values.copy() for name, values in state.items()}, 0).set_params(n_iter=1)
     theirs.fit(frames.astype(float), np.diff(bounds))
     assert ours.starts == pytest.approx(theirs.startprob_, abs=1e-4)
@@ -93,8 +94,9 @@ def test_one_hmm_step_equals_hmmlearns():
 def test_forward_and_viterbi_equal_brute_force(seed, speakers, states, length):
     rng = np.random.default_rng(seed)
     state, frames = random_hmms(rng, speakers, states, 2, 2), rng.normal(size=(length, 2)).astype(np.float32)
-    scores = Hmm().score(state, Speech(frames, np.array([0, length])), np.array([[0, length]]))
-    paths = Chains(state["starts"], state["transitions"]).viterbi(Emitter(Mixtures.of(state))(frames)[0])
+    twice = Speech(np.concatenate([frames, frames]), np.array([0, length, 2 * length]))
+    passage = next(hmm.passages(state, twice, twice.clip_spans))
+    scores, paths = passage.scores(), passage.paths()
     every = np.array(list(product(range(states), repeat=length)))
     for s in range(speakers):
         densities = norm.logpdf(frames[:, None, None], state["means"][s], state["variances"][s] ** 0.5).sum(-1)
@@ -102,17 +104,20 @@ def test_forward_and_viterbi_equal_brute_force(seed, speakers, states, length):
         logs = emitted + np.log(
             state["starts"][s, every[:, 0]] * state["transitions"][s, every[:, :-1], every[:, 1:]].prod(1)
         )
-        assert scores[0, s] * length == pytest.approx(logsumexp(logs), rel=1e-5)
-        assert paths[s].tolist() == every[logs.argmax()].tolist()
+        assert scores[:, s] * length == pytest.approx(logsumexp(logs), rel=1e-5)
+        assert paths[s].tolist() == 2 * every[logs.argmax()].tolist()
 
 
-def test_scoring_in_batches_of_speakers_changes_nothing(monkeypatch):
-    enrolment, test = [speech(s) for s in range(5)], speech(9)
+def test_scoring_in_batches_of_speakers_and_passages_changes_nothing():
+    enrolment, test = [speech(s) for s in range(19)], speech(9, clips=16)
     state = Suprasegmental().fit(enrolment, Hmm().fit(enrolment, {}, 0), 0)
-    whole = [model.score(state, test, test.clip_spans) for model in (Hmm(), Suprasegmental())]
-    monkeypatch.setattr(hmm, "_SPEAKERS_AT_ONCE", 2)
-    for model, expected in zip((Hmm(), Suprasegmental()), whole, strict=True):
-        assert model.score(state, test, test.clip_spans) == pytest.approx(expected, rel=1e-5)
+    spans = np.vstack([test.clip_spans, [[900, 1300]]])
+    prosodic, acoustic = Suprasegmental().score_with_base(state, test, spans)
+    assert np.array_equal(acoustic, Hmm().score(state, test, spans))
+    for s, trial in product((0, 15, 18), (0, 7, 15, 16)):
+        own = {name: values[s : s + 1] for name, values in state.items()}
+        alone = Suprasegmental().score_with_base(own, test, spans[trial : trial + 1])
+        assert np.ravel(alone) == pytest.approx([prosodic[trial, s], acoustic[trial, s]], rel=1e-5)
 
 
 def test_a_speakers_model_does_not_depend_on_the_others():
