@@ -7,11 +7,13 @@ dependencies:
   - pip:  # the same as in pyproject.toml
       - alembic>=1.13
       - av>=19
+      - cachetools>=5
       - chardet>=7.8
       - filelock>=3.15
       - hmmlearn>=0.3.3,<0.4
       - huggingface-hub>=1.0
       - jinja2>=3.1
+      - llvmlite>=0.44
       - loky>=3.5
       - matplotlib>=3.9
       - mlflow>=3.19,<3.20

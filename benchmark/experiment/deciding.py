@@ -1,6 +1,6 @@
 """The steps from the classifiers' scores to a system's decisions, and to the surface of a fusion's weights."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,6 +27,10 @@ class _OnScores(Step):
     system: System
 
     kind, label = "decisions", "Fusing and tuning"
+
+    @property
+    def family(self) -> Hashable:
+        return type(self), len(self._nodes), fusion.needs_tuning(self.system.root)
 
     def needs(self, run: Experiment) -> Sequence[Step]:
         leaves = dict.fromkeys(node for node in self._nodes if isinstance(node, Classifier))

@@ -36,7 +36,7 @@ def keep_scores(systems: list[System], run: Experiment, folder: Path, runtime: R
     exact = 4 * len(systems) * len(run.trials) * len(run.gallery) <= EXACT_BYTES
     save_labels(run.labels, folder)
     tasks = [(_save, (system, folder / file, exact)) for system, file in zip(systems, files, strict=True)]
-    list(runtime.executor.map(run, tasks, local=True))
+    list(runtime.map("Saving scores", run, tasks, local=True))
     return [
         {"system": system.name, "cms": on_off(system.cms), "file": file, "exact": exact}
         for system, file in zip(systems, files, strict=True)

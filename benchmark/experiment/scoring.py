@@ -1,6 +1,6 @@
 """The steps from features to a classifier's scores."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +8,11 @@ import numpy as np
 from benchmark.arrays import Arrays, Floats
 from benchmark.experiment.experiment import Experiment
 from benchmark.runtime.digests import digest, own_code
+from benchmark.runtime.recent import remembered
 from benchmark.runtime.steps import Step
 from benchmark.systems.spec import Classifier, Leaf, ScoreFile
 
 _CODE = own_code("experiment.scoring", "experiment.experiment", "systems.training", "features.speaker", "features.pca")
-_REMEMBERED_BYTES = 200 << 20
-_remembered: dict[str, Floats] = {}  # the scores that this process read lately: fusions share their members
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Learn(Step):
     classifier: Classifier
     pca: Project | None
 
-    kind, label, slow = "models", "Learning from the background", True
+    kind, label = "models", "Learning from the background"
 
     def needs(self, run: Experiment) -> Sequence[Step]:
         return [self.pca] if self.pca else []
@@ -59,6 +58,10 @@ class _OnSpeakers(Step):
     classifier: Classifier
     split: int
     speakers: range
+
+    @property
+    def family(self) -> Hashable:
+        return type(self), self.classifier.model
 
     @property
     def pca(self) -> Project | None:
@@ -101,19 +104,30 @@ class Score(_OnSpeakers):
         spans = [run.spans(self.split, speaker) for speaker in self.speakers]
         return run.features_key(self.classifier, True), audio, np.concatenate(spans)
 
+    def brings(self, run: Experiment) -> Sequence[Step]:
+        base = run.trainer.registry.base(self.classifier)
+        return [Score(base, self.split, self.speakers)] if base else []
+
     def compute(self, run: Experiment) -> Arrays:
-        (state, pca), size = self.trained(run), len(run.gallery)
-        tests = (
-            run.test(self.classifier, self.split, s) for s in self.speakers if len(run.splits[self.split].test[s].clips)
-        )
-        rows = [run.trainer.score(self.classifier, state, test, pca, size) for test in tests]
-        return {"scores": np.concatenate([np.empty((0, size), np.float32), *rows])}
+        (state, pca), size, brought = self.trained(run), len(run.gallery), self.brings(run)
+        tests = (run.test(self.classifier, self.split, s) for s in self.speakers if len(run.spans(self.split, s)))
+        rows = [run.trainer.layers(self.classifier, state, test, pca, size) for test in tests]
+        own, *beneath = np.concatenate([np.empty((1 + len(brought), 0, size), np.float32), *rows], axis=1)
+        for step, scores in zip(brought, beneath, strict=True):
+            run.cache.save(run.key(step), {"scores": scores})
+        return {"scores": own}
 
     def trained(self, run: Experiment) -> tuple[Arrays, Arrays]:
         """The whole gallery's state, and the PCA."""
-        parts = list(map(run.get, self.needs(run)))
-        state = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} if parts[1:] else parts[0]
-        return state, _result(run, self.pca)
+
+        def joined() -> Arrays:
+            parts = list(map(run.get, fits))
+            return (
+                {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} if parts[1:] else parts[0]
+            )
+
+        state = remembered(digest(list(map(run.key, fits := self.needs(run)))), joined)
+        return {name: values.copy() for name, values in state.items()}, _result(run, self.pca)
 
 
 def score_steps(run: Experiment, classifier: Classifier) -> list[Score]:
@@ -125,11 +139,7 @@ def leaf_scores(run: Experiment, leaf: Leaf) -> Floats:
     if isinstance(leaf, ScoreFile):
         return run.imported[leaf].values
     key = digest(list(map(run.key, steps := score_steps(run, leaf))))
-    scores = _remembered.pop(key) if key in _remembered else np.concatenate([run.get(step)["scores"] for step in steps])
-    _remembered[key] = scores
-    while sum(kept.nbytes for kept in _remembered.values()) > _REMEMBERED_BYTES:
-        del _remembered[next(iter(_remembered))]
-    return scores
+    return remembered(key, lambda: {"scores": np.concatenate([run.get(step)["scores"] for step in steps])})["scores"]
 
 
 def _training_key(run: Experiment, classifier: Classifier) -> object:

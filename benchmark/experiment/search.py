@@ -134,7 +134,7 @@ def _evaluate(run: Experiment, candidates: list[System], runtime: Runtime) -> di
         if causes := [broken[name] for name in registry.inputs(candidate.classifiers) if name in broken]:
             outcomes[candidate] = causes[0]
     steps = {Decide(candidate): candidate for candidate in sound if candidate not in outcomes}
-    results = dict(run_steps(run, list(steps), runtime))
+    results = dict(run_steps(run, list(steps), runtime, "Searching parameters"))
     return outcomes | {candidate: results[step] for step, candidate in steps.items()}
 
 

@@ -63,12 +63,12 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
     causes |= search.failures | dict.fromkeys(search.systems.values(), "")
     usable = [system for system in systems if not causes[system]]
     with runtime.timed("systems"):
-        wanted = [*map(Decide, usable), *(_side_studies(usable, cells) if plan.side_studies else ())]
+        wanted = [*map(Decide, _in_running_order(usable)), *(_side_studies(usable, cells) if plan.side_studies else ())]
         spectral = replace(plan.audit[CONTROL].classifiers[0], model="")
         overlaps = [Overlap(spectral, split) for split in range(len(experiment.splits))]
         steps: dict[Step, Arrays | str] = {}
         head, ranked = record_head(plan, screened, experiment, cells), set(plan.systems)
-        for step, result in run_steps(experiment, wanted := [*wanted, *overlaps], runtime):
+        for step, result in run_steps(experiment, wanted := [*wanted, *overlaps], runtime, "Training and scoring"):
             steps[step] = result
             if isinstance(step, Decide) and step.system in ranked and not isinstance(result, str):
                 system, sia = step.system, sia_by_cell(Evaluation(cells, [step.system], [result], ()))
@@ -92,7 +92,7 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
         run, splits = evaluate(plan.systems), splits_table(experiment, clips)
         more_steps: list[OpenSet | Verify]
         with_strangers, open_set = plan_open_set(run, experiment)
-        further = dict(run_steps(experiment, more_steps := [*with_strangers, *verify_steps(run)], runtime))
+        further = dict(run_steps(experiment, more_steps := [*with_strangers, *verify_steps(run)], runtime, "Verifying"))
         done |= {step: result for step in more_steps if not isinstance(result := further[step], str)}
         tables = result_tables(plan, run, done, [extra_data(plan, experiment, system) for system in run.systems])
         if checks := [check for check, system in plan.audit.items() if system not in failed]:
@@ -115,6 +115,11 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
             record["labels"] = findings(tables["labels"])
         record["scores"] = keep_scores(kept_systems(plan, run), experiment, folder, runtime)
     return Results(record, {name: table for name, table in tables.items() if name in CONTRACT_TABLES or len(table)})
+
+
+def _in_running_order(systems: list[System]) -> list[System]:
+    """One system of each model goes first: workers then compile different kernels, and the time left is known early."""
+    return list(dict.fromkeys([*{system.model: system for system in systems if not system.rule}.values(), *systems]))
 
 
 def _side_studies(systems: list[System], cells: Cells) -> list[Step]:

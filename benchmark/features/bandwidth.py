@@ -1,5 +1,7 @@
 """Where a codec or a resampler has cut a clip's spectrum off, and bandwidth extension for the band above."""
 
+from functools import cache
+
 import numpy as np
 import scipy.fft
 import scipy.ndimage
@@ -26,7 +28,7 @@ def band_edge(samples: Floats, rate: int) -> float:
     if len(samples) < size:
         return rate / 2
     frames = samples[: len(samples) // size * size].reshape(-1, size)
-    spectra = scipy.fft.rfft(frames * np.kaiser(size, 12).astype(np.float32))
+    spectra = scipy.fft.rfft(frames * _kaiser(size))
     levels = 10 * np.log10(np.mean(np.abs(spectra) ** 2, 0) + 1e-20)
     loudest_above = np.maximum.accumulate(levels[::-1])[::-1]
     lowest, width = round(_LOWEST_CLIFF_HZ * _WINDOW_SECONDS), round(_CLIFF_HZ * _WINDOW_SECONDS)
@@ -34,6 +36,11 @@ def band_edge(samples: Floats, rate: int) -> float:
     if not len(cliffs):
         return rate / 2
     return float(cliffs[0] + np.argmax(levels[cliffs[0] :] < levels[cliffs[0]] - 6)) * rate / size
+
+
+@cache
+def _kaiser(size: int) -> Floats:
+    return np.kaiser(size, 12).astype(np.float32)
 
 
 def extended(samples: Floats, rate: int, edge: float) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmark.arrays import Bools, Floats
 from benchmark.features.bandwidth import band_edge, extended
-from benchmark.features.framing import FrameGrid
+from benchmark.features.framing import FrameGrid, power_spectra
 from benchmark.features.silence import frame_levels, speech_mask
 
 
@@ -47,15 +47,30 @@ class Signal:
     @cached_property
     def edge(self) -> float:
         """The frequency in Hz above which the clip is empty."""
-        return band_edge(self.samples - self.samples.mean(), self.rate)
+        return band_edge(self._centred.samples, self.rate)
 
     @cached_property
-    def _extended(self) -> Floats:
-        return extended(self.samples - self.samples.mean(), self.rate, self.edge)
+    def _centred(self) -> "Signal":
+        return Signal(self.samples - self.samples.mean(), self.grid, self.speech)
+
+    @cached_property
+    def _extended(self) -> "Signal":
+        return Signal(extended(self._centred.samples, self.rate, self.edge), self.grid, self.speech)
+
+    @cached_property
+    def _powers(self) -> dict[float, Floats]:
+        return {}
 
     def restored(self, top: float) -> "Signal":
         """Without any offset, and with bandwidth extension if the clip is empty somewhere below `top` Hz."""
-        return Signal(self._extended if self.edge < top else self.samples - self.samples.mean(), self.grid, self.speech)
+        return self._extended if self.edge < top else self._centred
+
+    def powers(self, emphasis: float) -> Floats:
+        """(frames, bins) read-only power spectra after that pre-emphasis, which all features share."""
+        if emphasis not in self._powers:
+            self._powers[emphasis] = power_spectra(self.emphasised(emphasis), self.grid)
+            self._powers[emphasis].flags.writeable = False
+        return self._powers[emphasis]
 
     def emphasised(self, factor: float) -> Floats:
         """(samples,) x[n] − factor · x[n − 1]."""

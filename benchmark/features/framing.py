@@ -8,7 +8,6 @@ import scipy.fft
 from numpy.lib.stride_tricks import as_strided
 
 from benchmark.arrays import Floats
-from benchmark.runtime.kernels import kernel
 
 POWER_FLOOR = 1e-12  # under a logarithm; far below the noise of 16-bit audio
 _BLOCK = 128  # frames transformed at once, so that they stay in the processor's cache
@@ -54,15 +53,17 @@ def hamming(length: int) -> Floats:
     return np.hamming(length).astype(np.float32)
 
 
-def band_powers(samples: Floats, grid: FrameGrid, filters: Floats) -> Floats:
-    """(frames, bands): each Hamming-windowed frame's power spectrum through (bins, bands) float32 `filters`."""
+def power_spectra(samples: Floats, grid: FrameGrid) -> Floats:
+    """(frames, bins) float32, of Hamming-windowed frames."""
     n_frames = grid.count(len(samples))
-    out = np.empty((n_frames, filters.shape[1]), np.float32)
+    out = np.empty((n_frames, grid.n_fft // 2 + 1), np.float32)
     padded = np.zeros((min(_BLOCK, n_frames), grid.n_fft), np.float32)
     for first in range(0, n_frames, _BLOCK):
         block = padded[: n_frames - first]
-        _window(samples[first * grid.hop :], grid.hop, hamming(grid.length), block)
-        np.matmul(_squared_magnitude(scipy.fft.rfft(block)), filters, out=out[first : first + _BLOCK])
+        np.multiply(grid.frames(samples)[first : first + _BLOCK], hamming(grid.length), out=block[:, : grid.length])
+        parts = scipy.fft.rfft(block).view(np.float32)
+        np.square(parts, out=parts)
+        np.add(parts[:, ::2], parts[:, 1::2], out=out[first : first + _BLOCK])
     return out
 
 
@@ -74,20 +75,3 @@ def cepstra(powers: Floats, count: int) -> Floats:
 @lru_cache
 def _cosines(bands: int, count: int) -> Floats:
     return scipy.fft.dct(np.eye(bands), norm="ortho")[:, 1 : count + 1].astype(np.float32)
-
-
-@kernel
-def _window(samples: Floats, hop: int, window: Floats, out: Floats) -> None:
-    for t in range(len(out)):
-        frame, row = samples[t * hop :], out[t]
-        for n in range(len(window)):
-            row[n] = frame[n] * window[n]
-
-
-@kernel
-def _squared_magnitude(spectra: np.ndarray) -> Floats:
-    out = np.empty(spectra.shape, np.float32)
-    for t in range(spectra.shape[0]):
-        for k in range(spectra.shape[1]):
-            out[t, k] = spectra[t, k].real * spectra[t, k].real + spectra[t, k].imag * spectra[t, k].imag
-    return out

@@ -8,7 +8,7 @@ import numpy as np
 from benchmark.arrays import Floats
 from benchmark.features.bandwidth import WIDEBAND_HZ, safe_top
 from benchmark.features.base import Feature, Signal
-from benchmark.features.framing import FrameGrid, band_powers, cepstra
+from benchmark.features.framing import FrameGrid, cepstra
 
 _FILTERS_PER_COEFFICIENT = 1.6
 
@@ -31,7 +31,7 @@ class Lfcc(Feature):
         count = max(1, round(self.quefrency_ms * 2 * (top - lowest) / 1000))
         filters = _triangles(signal.grid, lowest, top, round(_FILTERS_PER_COEFFICIENT * count))
         heard = signal if self.highest_hz is None else signal.restored(top)
-        return cepstra(band_powers(heard.emphasised(self.emphasis), signal.grid, filters), count)
+        return cepstra(heard.powers(self.emphasis) @ filters, count)
 
 
 @dataclass(frozen=True)

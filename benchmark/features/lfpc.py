@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmark.arrays import Floats
 from benchmark.features.base import Feature, Signal
-from benchmark.features.framing import POWER_FLOOR, FrameGrid, band_powers
+from benchmark.features.framing import POWER_FLOOR, FrameGrid
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Lfpc(Feature):
     first_width_hz: float = 54.0
 
     def extract(self, signal: Signal) -> Floats:
-        powers = band_powers(signal.samples, signal.grid, _rectangles(self, signal.grid))  # eq. 6
+        powers = signal.powers(0) @ _rectangles(self, signal.grid)  # eq. 6
         return 10 * np.log10(np.maximum(powers, np.float32(POWER_FLOOR)))
 
     def edges(self, rate: int) -> Floats:

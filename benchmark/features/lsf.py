@@ -9,7 +9,7 @@ from numpy.polynomial import chebyshev
 from benchmark.arrays import Floats
 from benchmark.features.bandwidth import WIDEBAND_HZ, safe_top
 from benchmark.features.base import Feature, Signal
-from benchmark.features.framing import FrameGrid, band_powers, hamming
+from benchmark.features.framing import FrameGrid, hamming
 from benchmark.runtime.kernels import kernel
 
 WHITE_NOISE = 1e-9  # added to each frame's power, as a share: the predictor is stable even on a tone or silence
@@ -50,8 +50,8 @@ class FineLsf(Lsf):
         if self.highest_hz is None:
             return super().predictors(signal)
         top = safe_top(signal.rate, self.highest_hz)
-        samples = signal.restored(top).emphasised(self.emphasis)
-        correlations = band_powers(samples, signal.grid, _lags(signal.grid, top, self.order)).T.astype(float, order="C")
+        powers = signal.restored(top).powers(self.emphasis)
+        correlations = (powers @ _lags(signal.grid, top, self.order)).T.astype(float, order="C")
         correlations[0] *= 1 + _COARSE_WHITE_NOISE
         return _levinson(correlations)
 

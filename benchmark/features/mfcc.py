@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmark.arrays import Floats
 from benchmark.features.base import Feature, Signal
-from benchmark.features.framing import FrameGrid, band_powers, cepstra
+from benchmark.features.framing import FrameGrid, cepstra
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Mfcc(Feature):
     emphasis: float = 0.97
 
     def extract(self, signal: Signal) -> Floats:
-        powers = band_powers(signal.emphasised(self.emphasis), signal.grid, _triangles(signal.grid, self.filters))
+        powers = signal.powers(self.emphasis) @ _triangles(signal.grid, self.filters)
         return cepstra(powers, self.coefficients)
 
 

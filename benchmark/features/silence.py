@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmark.arrays import Bools, Floats
 from benchmark.features.framing import POWER_FLOOR, FrameGrid
-from benchmark.runtime.kernels import kernel
+from benchmark.runtime.kernels import recurrence
 
 RUMBLE_HZ = 150.0  # corner of the high-pass filter before the level is taken
 FLOOR_QUANTILE, PEAK_QUANTILE = 0.10, 0.95
@@ -16,7 +16,7 @@ _NOTHING_DB = 10 * np.log10(POWER_FLOOR) + 1
 
 def frame_levels(samples: Floats, grid: FrameGrid) -> Floats:
     """(frames,) mean power in dB, without offset and rumble."""
-    frames = grid.frames(_high_pass(samples, np.exp(-2 * np.pi * RUMBLE_HZ / grid.rate)))
+    frames = grid.frames(_high_pass(samples, np.exp(-2 * np.pi * RUMBLE_HZ / grid.rate), np.zeros_like(samples)))
     return 10 * np.log10(np.maximum(np.einsum("tn,tn->t", frames, frames) / grid.length, POWER_FLOOR))
 
 
@@ -27,9 +27,8 @@ def speech_mask(levels: Floats) -> Bools:
     return levels >= peak - min(max((1 - RISE) * (peak - floor), MIN_DEPTH_DB), MAX_DEPTH_DB)
 
 
-@kernel
-def _high_pass(samples: Floats, pole: float) -> Floats:
-    out = np.zeros_like(samples)
+@recurrence
+def _high_pass(samples: Floats, pole: float, out: Floats) -> Floats:
     state = 0.0
     for n in range(1, len(samples)):
         state = pole * state + (samples[n] - samples[n - 1])

@@ -17,17 +17,23 @@ from benchmark.features.base import Signal
 from benchmark.features.channel import Degradation
 from benchmark.features.extraction import is_embedding, pack, speech_rows, unpack, whole_rows
 from benchmark.features.framing import FrameGrid
+from benchmark.features.quantisation import dequantised, quantised
 from benchmark.features.spans import span_rows
 from benchmark.features.speaker import SpeakerFeatures
 from benchmark.protocol.trials import Selection
 from benchmark.runtime.cache import Cache
 from benchmark.runtime.digests import digest, own_code, source_digest
+from benchmark.runtime.recent import remembered
 
 TIMES = "#times"  # stands where a feature's name does: the start of each speech frame, in seconds
 _MATERIAL_OFFSET = 0.01  # of full scale. A larger DC offset is removed; those of clean corpora stay below it
 _BATCH_SAMPLES = 1 << 22  # of audio that an embedder is given at once
 _MAKERS = {"whispered": "corpora.whisperise", "simulated": "corpora.simulated"}
-_CODE = own_code("features.store", "corpora.audio"), source_digest("features.spans"), version("soxr")
+_CODE = (
+    own_code("features.store", "features.quantisation", "corpora.audio"),
+    source_digest("features.spans"),
+    version("soxr"),
+)
 
 
 @dataclass(frozen=True)
@@ -66,9 +72,10 @@ class FeatureStore:
     def get(self, recordings: Recordings, feature: str, degraded: bool = False) -> Arrays:
         def compute() -> Arrays:
             signal_of = partial(self.signal, recordings, degraded)
-            return pack([self._rows(feature, signal) for signal in map(signal_of, range(len(recordings.paths)))])
+            return self._stored(feature, [self._rows(feature, signal_of(i)) for i in range(len(recordings.paths))])
 
-        return self.cache.get(self.key(recordings, feature, degraded), compute)
+        key = self.key(recordings, feature, degraded)
+        return remembered(key, lambda: dequantised(self.cache.get(key, compute)))
 
     def lengths(self, recordings: Recordings) -> Ints:
         """(clips,) speech frames."""
@@ -132,17 +139,17 @@ class FeatureStore:
     def extract(self, recordings: Recordings, features: Sequence[str], degraded: bool) -> dict[str, str]:
         """Cache these features. Returns the cause of failure for each that failed."""
         rows: dict[str, list[Floats]] = {feature: [] for feature in features}
-        failures = {}
-        for paths, signals in self._batches(recordings, degraded):
+        embedders, failures = {name for name in features if name != TIMES and self.features[name].is_embedder}, {}
+        for paths, signals in self._batches(recordings, degraded, _BATCH_SAMPLES if embedders else 0):
             for feature in list(rows):
                 try:
-                    if feature != TIMES and self.features[feature].instance.gives_embeddings:
+                    if feature in embedders:
                         path = paths[0]
                         rows[feature] += list(whole_rows(self.features[feature].instance, signals)[:, None])
                     else:
                         for path, signal in zip(paths, signals, strict=True):  # noqa: B007  (it names a failure)
                             rows[feature].append(self._rows(feature, signal))
-                    if len({own.shape[1] for own in rows[feature]}) > 1:
+                    if any(own.shape[1] != rows[feature][0].shape[1] for own in rows[feature][-len(signals) :]):
                         raise ValueError("it gave another number of dimensions than before")
                 except (InputError, MemoryError):
                     raise
@@ -150,16 +157,21 @@ class FeatureStore:
                     failures[feature] = f"the feature {feature} failed on {Path(path).name}: {describe(error)}"
                     del rows[feature]
         for feature, clips in rows.items():
-            self.cache.save(self.key(recordings, feature, degraded), pack(clips))
+            self.cache.save(self.key(recordings, feature, degraded), self._stored(feature, clips))
         return failures
 
-    def _batches(self, recordings: Recordings, degraded: bool) -> Iterator[tuple[list[str], list[Signal]]]:
+    def _batches(self, recordings: Recordings, degraded: bool, size: int) -> Iterator[tuple[list[str], list[Signal]]]:
         signals: list[Signal] = []
         for stop in range(1, len(recordings.paths) + 1):
             signals.append(self.signal(recordings, degraded, stop - 1))
-            if stop == len(recordings.paths) or sum(len(signal.samples) for signal in signals) > _BATCH_SAMPLES:
+            if stop == len(recordings.paths) or sum(len(signal.samples) for signal in signals) > size:
                 yield list(recordings.paths[stop - len(signals) : stop]), signals
                 signals = []
+
+    def _stored(self, feature: str, clips: list[Floats]) -> Arrays:
+        """A plug-in's values are kept exactly, since their range is unknown."""
+        own = feature != TIMES and self.features[feature].target.startswith("benchmark.features.")
+        return quantised(pack(clips)) if own else pack(clips)
 
     def _rows(self, feature: str, signal: Signal) -> Floats:
         if feature == TIMES:

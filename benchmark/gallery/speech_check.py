@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 
 from benchmark.arrays import Floats
 from benchmark.corpora.audio import resample
-from benchmark.features.framing import POWER_FLOOR, FrameGrid, band_powers, hamming
+from benchmark.features.framing import POWER_FLOOR, FrameGrid, hamming, power_spectra
 
 NO_SPEECH = "no speech"
 
@@ -31,7 +31,7 @@ def holds_speech(samples: Floats, rate: int) -> bool:
     samples = resample(samples - samples.mean(), rate, _GRID.rate)
     if _GRID.count(len(samples)) <= _LAG:
         return False
-    bands = np.maximum(uniform_filter1d(band_powers(samples, _GRID, _triangles()), 5, axis=0), POWER_FLOOR)
+    bands = np.maximum(uniform_filter1d(power_spectra(samples, _GRID) @ _triangles(), 5, axis=0), POWER_FLOOR)
     levels = 10 * np.log10(bands.sum(1))
     peak = np.sort(levels)[-min(_PEAK_FRAMES, len(levels))]
     loud = levels >= np.clip(np.quantile(levels, 0.1) + _RISE_DB, peak - _DEPTH_DB, peak - _RISE_DB)

@@ -86,7 +86,7 @@ class Suprasegmental(Model):
 
 def _segments(paths: Ints, bounds: Ints, groups: Ints, prosody: Floats, frame_rate: float) -> tuple[Ints, Floats]:
     """The runs of one group within each clip, in each of (speakers, frames) `paths`, and their (segments, 6)
-    observations. A run is its speaker, start, length, group, previous group (−1 at first) and whether its clip has pitch.
+    observations. A run is its speaker, start, length, group, previous group (−1 at first) and 1 if its clip has pitch.
     """
     labels, observed = np.empty((paths.size, 6), np.int32), np.empty((paths.size, 6), np.float32)
     has_pitch = np.add.reduceat(prosody[:, 1], bounds[:-1]) > 0

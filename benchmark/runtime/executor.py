@@ -3,18 +3,21 @@
 A task is `function(shared, *arguments)`. It runs on one thread wherever it is, so its numbers are the same everywhere.
 """
 
+import ctypes
 import os
 import pickle
 import signal
+import sys
 import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, Protocol
 
 from benchmark.errors import InputError
@@ -25,11 +28,50 @@ Task = tuple[Callable[..., Any], tuple[Any, ...]]
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# glibc's M_MMAP_THRESHOLD and M_TRIM_THRESHOLD. It would give each large array back, and fault the next one in.
+_KEEP_FREED_MEMORY = {-3: 32 << 20, -1: 128 << 20}
 
 
 class Executor(Protocol):
-    def map(self, shared: Any, tasks: Sequence[Task], local: bool = False) -> Iterator[tuple[int, Any]]:
-        """Each task's index and result, as they finish. `local` tasks stay on this machine."""
+    slots: int  # tasks under way that keep every worker busy
+
+    def submit(self, shared: Any, task: Task, local: bool = False) -> Future[Any]:
+        """A `local` task stays on this machine."""
+
+
+class UnderWay:
+    """Tasks that were started, each under a number."""
+
+    def __init__(self, executor: Executor, shared: Any, local: bool = False) -> None:
+        self._executor, self._shared, self._local = executor, shared, local
+        self._ended: SimpleQueue[tuple[int, Future[Any]]] = SimpleQueue()
+        self.count = 0
+
+    @property
+    def has_room(self) -> bool:
+        return self.count < self._executor.slots
+
+    def start(self, number: int, task: Task) -> None:
+        with _lost_workers():
+            future = self._executor.submit(self._shared, task, self._local)
+        future.add_done_callback(lambda _: self._ended.put((number, future)))
+        self.count += 1
+
+    def next_ended(self) -> tuple[int, Any]:
+        number, future = self._ended.get()
+        self.count -= 1
+        with _lost_workers():
+            return number, future.result()
+
+
+@contextmanager
+def _lost_workers() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise InputError(
+            "A worker process died, most likely for lack of memory. Run again with fewer --jobs: finished work is kept."
+        ) from error
 
 
 @contextmanager
@@ -65,9 +107,12 @@ def _thread_pools() -> Any:
 
 
 class _Inline:
-    def map(self, shared: Any, tasks: Sequence[Task], local: bool = False) -> Iterator[tuple[int, Any]]:
-        for index, (function, arguments) in enumerate(tasks):
-            yield index, _call(function, shared, arguments)
+    slots = 1
+
+    def submit(self, shared: Any, task: Task, local: bool = False) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(_call(task[0], shared, task[1]))
+        return future
 
 
 class _Pool:
@@ -79,25 +124,13 @@ class _Pool:
         self._folder = tempfile.TemporaryDirectory(prefix="speakerbench-")
         self._pool = ProcessPoolExecutor(jobs, get_context("loky"), _start_worker, (os.getpid(), self._folder.name))
         self._sent: tuple[Any, Path] | None = None
+        self.slots = 3 * jobs
 
-    def map(self, shared: Any, tasks: Sequence[Task], local: bool = False) -> Iterator[tuple[int, Any]]:
-        if tasks and (self._sent is None or self._sent[0] is not shared):
+    def submit(self, shared: Any, task: Task, local: bool = False) -> Future[Any]:
+        if self._sent is None or self._sent[0] is not shared:
             self._sent = shared, Path(self._folder.name, uuid.uuid4().hex)
             self._sent[1].write_bytes(pickle.dumps(shared))
-        path = self._sent[1] if self._sent else Path()
-        futures = {self._pool.submit(_call_from, path, *task): index for index, task in enumerate(tasks)}
-
-        def results() -> Iterator[tuple[int, Any]]:
-            try:
-                for future in as_completed(futures):
-                    yield futures.pop(future), future.result()
-            except BrokenExecutor as error:
-                raise InputError(
-                    "A worker process died, most likely for lack of memory. Run again with fewer --jobs: "
-                    "finished work is kept."
-                ) from error
-
-        return results()
+        return self._pool.submit(_call_from, self._sent[1], *task)
 
     def close(self) -> None:
         self._folder.cleanup()  # which ends the busy workers
@@ -116,6 +149,9 @@ def _read_shared(path: Path) -> Any:
 def _start_worker(parent: int, folder: str) -> None:
     """Leave Ctrl-C to the run, and end this worker when the run is killed or removes its folder."""
     os.environ.update(_ONE_THREAD)
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        for option, value in _KEEP_FREED_MEMORY.items():
+            libc.mallopt(option, value)
 
     def watch() -> None:
         while os.getppid() == parent and Path(folder).exists():
@@ -129,19 +165,18 @@ def _start_worker(parent: int, folder: str) -> None:
 class _Cluster:
     """`shared` is itself a task, so the scheduler can make it again when a worker is lost."""
 
+    slots = 4_096
+
     def __init__(self, client: Any) -> None:
-        self._client = client
+        self._client, self._executor = client, client.get_executor(pure=False)
+        self._sent: tuple[Any, Any] | None = None
 
-    def map(self, shared: Any, tasks: Sequence[Task], local: bool = False) -> Iterator[tuple[int, Any]]:
-        import distributed
-
+    def submit(self, shared: Any, task: Task, local: bool = False) -> Future[Any]:
         if local:
-            return _Inline().map(shared, tasks)
-        made = self._client.submit(pickle.loads, pickle.dumps(shared), pure=False)
-        keys = [f"speakerbench-{uuid.uuid4().hex}" for _ in tasks]
-        futures = self._client.map(_call_task, list(map(pickle.dumps, tasks)), key=keys, shared=made) if tasks else []
-        order = {key: index for index, key in enumerate(keys)}
-        return ((order[future.key], future.result()) for future in distributed.as_completed(futures, self._client.loop))
+            return _Inline().submit(shared, task)
+        if self._sent is None or self._sent[0] is not shared:
+            self._sent = shared, self._client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+        return self._executor.submit(_call_task, pickle.dumps(task), self._sent[1])
 
 
 def _call_task(task: bytes, shared: Any) -> Any:

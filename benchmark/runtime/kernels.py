@@ -9,16 +9,25 @@ from benchmark.runtime.digests import source_digest
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# Sums may be reordered, so that loops vectorise, but NaN and infinity keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
-
 
 def kernel(function: _Function) -> _Function:
-    """Compile `function` with numba on first use, and keep the machine code on disk."""
+    """Compile `function` with numba on first use, and keep the machine code on disk.
+
+    Sums may be reordered, so that loops vectorise, but NaN and infinity keep their meaning.
+    """
+    return _compiled(function, {"reassoc", "contract", "nsz", "arcp"})
+
+
+def recurrence(function: _Function) -> _Function:
+    """A kernel whose sums keep their order. A recursive filter adds its last output last, so as not to wait for it."""
+    return _compiled(function, {"contract"})
+
+
+def _compiled(function: _Function, fast_math: set[str]) -> _Function:
     # numba watches the kernel's own file alone, and names its machine code after the function. This name covers the
     # files of the kernels that it calls as well.
     function.__qualname__ += "_" + source_digest(function.__module__.removeprefix("benchmark."))[:12]
-    options: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"nogil": True, "fastmath": fast_math, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder can be written, so each process compiles for itself

@@ -1,16 +1,19 @@
-"""Steps, whose results are cached, and the scheduler that runs the missing ones in waves."""
+"""Steps, whose results are cached, and the scheduler that runs the missing ones."""
 
 import time
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from heapq import heappop, heappush
 from typing import Any, ClassVar
 
 from benchmark.arrays import Arrays
 from benchmark.errors import InputError, describe
 from benchmark.runtime.cache import Cache
 from benchmark.runtime.digests import digest
+from benchmark.runtime.executor import UnderWay
+from benchmark.runtime.progress import Bar
 from benchmark.runtime.runtime import Runtime
 
 
@@ -18,10 +21,18 @@ class Step(ABC):
     """Subclasses are small frozen dataclasses, which travel to workers. Each method is given the Context."""
 
     kind: ClassVar[str]  # its folder in the cache
-    label: ClassVar[str]  # its progress bar
-    slow: ClassVar[bool] = False  # it goes first in its wave
+    label: ClassVar[str]  # under which a run's timings count it
+
+    @property
+    def family(self) -> Hashable:
+        """Steps of one family take about as long as each other."""
+        return type(self)
 
     def needs(self, context: Any, /) -> Sequence["Step"]:
+        return ()
+
+    def brings(self, context: Any, /) -> Sequence["Step"]:
+        """The steps whose results `compute` caches on its way."""
         return ()
 
     @abstractmethod
@@ -52,7 +63,7 @@ class Context:
         """Cache the step's result. Returns the cause if it failed, and the seconds that it took."""
         start = time.perf_counter()
         try:
-            self.cache.save(self.key(step), step.compute(self))
+            self.get(step)
         except (InputError, MemoryError):
             raise
         except Exception as error:
@@ -60,41 +71,59 @@ class Context:
         return "", time.perf_counter() - start
 
 
-def run_steps(context: Context, wanted: Sequence[Step], runtime: Runtime) -> Iterator[tuple[Step, Arrays | str]]:
-    """Each wanted step as it ends, with its result or the cause of its failure, which stops only what needs it."""
-    waves: dict[Step, int] = {}
+def run_steps(
+    context: Context, wanted: Sequence[Step], runtime: Runtime, title: str
+) -> Iterator[tuple[Step, Arrays | str]]:
+    """Each wanted step as it ends, with its result or the cause of its failure, which stops only what needs it.
 
-    def place(step: Step, cached: bool = True) -> int:
-        if not (cached and step in waves):
-            done = cached and context.key(step) in runtime.cache
-            waves[step] = -1 if done else 1 + max(map(place, step.needs(context)), default=-1)
-        return waves[step]
+    Earlier ones go first with all that they need, so that results come early and neighbours share what they read.
+    """
+    missing: dict[Step, list[Step]] = {}  # each after those of its needs that are missing too
+
+    def place(step: Step) -> Step:
+        if step not in missing:
+            needs = step.needs(context)
+            missing[step] = [place(need) for need in needs if need in missing or context.key(need) not in runtime.cache]
+        return step
 
     for step in (ends := dict.fromkeys(wanted)):
         if (arrays := runtime.cache.load(context.key(step))) is None:
-            place(step, cached=False)
+            place(step)
         else:
             yield step, arrays
 
-    by_wave = defaultdict(list)
-    for step, wave in waves.items():
-        if wave >= 0:
-            by_wave[wave].append(step)
-    for label, count in Counter(step.label for wave in sorted(by_wave) for step in by_wave[wave]).items():
-        runtime.expect(label, count)
-
-    failures: dict[Step, str] = {}
-
-    def outcomes(steps: list[Step]) -> Iterator[tuple[Step, str]]:
-        causes = {step: next(filter(None, map(failures.get, step.needs(context))), "") for step in steps}
-        ready = sorted((step for step in steps if not causes[step]), key=lambda step: not step.slow)
-        yield from ((step, cause) for step, cause in causes.items() if cause)
-        for index, (cause, seconds) in runtime.executor.map(context, [(Context.attempt, (step,)) for step in ready]):
-            runtime.busy[ready[index].label] += seconds
-            yield ready[index], cause
-
-    for step, cause in (outcome for wave in sorted(by_wave) for outcome in outcomes(by_wave[wave])):
-        runtime.advance(step.label)
-        failures[step] = cause
+    bar = Bar(runtime.progress, title, [step.family for step in missing])
+    for step, cause, seconds in _attempts(context, missing, UnderWay(runtime.executor, context)):
+        runtime.busy[step.label] += seconds
+        bar.advance(step.family, seconds)
+        runtime.count(step.label)
         if step in ends:
             yield step, cause or context.get(step)
+
+
+def _attempts(
+    context: Context, needs: dict[Step, list[Step]], under_way: UnderWay
+) -> Iterator[tuple[Step, str, float]]:
+    """A step waits for what it needs, and for any step that brings it."""
+    steps, numbers = list(needs), {step: number for number, step in enumerate(needs)}
+    awaited, followers = [0] * len(steps), defaultdict(list)
+    for step, own in needs.items():
+        pairs = [(need, step) for need in own] + [(step, other) for other in step.brings(context) if other in needs]
+        for earlier, later in pairs:
+            followers[numbers[earlier]].append(numbers[later])
+            awaited[numbers[later]] += 1
+    ready, failures = [number for number, count in enumerate(awaited) if not count], dict[Step, str]()
+    while ready or under_way.count:
+        if ready and under_way.has_room:
+            number, seconds = heappop(ready), 0.0
+            if not (cause := next(filter(None, map(failures.get, needs[steps[number]])), "")):
+                under_way.start(number, (Context.attempt, (steps[number],)))
+                continue
+        else:
+            number, (cause, seconds) = under_way.next_ended()
+        failures[steps[number]] = cause
+        for later in followers[number]:
+            awaited[later] -= 1
+            if not awaited[later]:
+                heappush(ready, later)
+        yield steps[number], cause, seconds

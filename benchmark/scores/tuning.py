@@ -1,54 +1,69 @@
 """The search for a fusion's weights, by Optuna."""
 
 from collections.abc import Callable, Sequence
-from itertools import product
+from itertools import combinations_with_replacement
+from math import comb, dist
 
 import numpy as np
 
 from benchmark.arrays import Floats, Ints
 from benchmark.scores.rules import NONE, settled
 
+_GRID_SHARE = 0.85  # of the trials, at most
+
 
 def accuracy_of_weights(rule: str, members: Floats, truth: Ints, shares: Floats) -> Callable[[Floats], float]:
-    """SIA in per cent as a function of the weights. Trials that the weights cannot change are counted once."""
+    """SIA in per cent as a function of the weights. Trials that the weights cannot change are counted once, and a
+    tie is an error.
+    """
     shares = 100 * shares / max(shares.sum(), 1e-300)
     decided = settled(rule, members)
     assured, undecided = shares[decided == truth].sum(), decided == NONE
-    members, truth, shares = np.ascontiguousarray(members[:, undecided]), truth[undecided], shares[undecided]
+    rivals, truth, shares = members[:, undecided], truth[undecided], shares[undecided]
+    own = rivals[:, (trials := np.arange(len(truth))), truth]
+    rivals[:, trials, truth] = rivals[:, trials, truth - 1]  # another speaker takes the true one's place
+    table = np.concatenate([own[:, None], rivals.swapaxes(1, 2)], axis=1)  # trials last, where NumPy is quick
+    table = np.ascontiguousarray(table)
 
     def accuracy(weights: Floats) -> float:
-        decisions = np.tensordot(weights.astype(members.dtype), members, 1).argmax(1)
-        return float(assured + shares @ (decisions == truth))
+        fused = np.tensordot(weights.astype(table.dtype), table, 1)
+        return float(assured + shares @ (fused[0] > fused[1:].max(0)))
 
     return accuracy
 
 
 def search(objective: Callable[[Floats], float], first: Sequence[float], n_trials: int, seed: int) -> Floats:
-    """(trials, members + 1) weights and their values. `first`, equal weights and each member alone come first."""
+    """(trials, members + 1) weights and their values. `first`, equal weights and each member alone come first. Then
+    comes an even grid, which is as good as TPE's own start and far quicker, and TPE refines the best of it.
+    """
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    count = len(first)
-    starts = dict.fromkeys([tuple(first), (1 / count,) * count, *map(tuple, np.eye(count))])
+    count, room = len(first), round(_GRID_SHARE * n_trials) - 2
+    steps = max(each for each in range(1, n_trials) if each == 1 or comb(each + count - 1, each) <= room)
+    grid = sorted(simplex(count, steps).tolist(), key=lambda point: dist(point, first))
+    starts = list(dict.fromkeys(map(tuple, [first, [1 / count] * count, *np.eye(count), *grid])))[:n_trials]
     space: dict[str, optuna.distributions.BaseDistribution] = {
         f"cut{index}": optuna.distributions.FloatDistribution(0, 1) for index in range(count - 1)
     }
-    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
-    for weights in starts:
-        study.enqueue_trial(dict(zip(space, _to_cuts(np.array(weights)).tolist(), strict=True)))
-    tried = np.empty((n_trials, count + 1))
-    for row in tried:
+    sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=0)
+    study, tried = optuna.create_study(direction="maximize", sampler=sampler), []
+    for weights in map(np.array, starts):
+        cuts = dict(zip(space, _to_cuts(weights).tolist(), strict=True))
+        tried.append([*weights, objective(weights)])
+        study.add_trial(optuna.trial.create_trial(params=cuts, distributions=space, value=tried[-1][-1]))
+    while len(tried) < n_trials:
         trial = study.ask(space)
-        row[:-1] = _from_cuts(np.array([trial.params[name] for name in space]))
-        row[-1] = objective(row[:-1])
-        study.tell(trial, row[-1])
-    return tried
+        weights = _from_cuts(np.array([trial.params[name] for name in space]))
+        tried.append([*weights, objective(weights)])
+        study.tell(trial, tried[-1][-1])
+    return np.array(tried)
 
 
 def simplex(members: int, steps: int) -> Floats:
     """(points, members): all weights that sum to one in `steps` equal steps."""
-    heads = [point for point in product(range(steps + 1), repeat=members - 1) if sum(point) <= steps]
-    return np.array([(*head, steps - sum(head)) for head in heads]) / steps
+    cuts = np.array(list(combinations_with_replacement(range(steps + 1), members - 1)))
+    return np.diff(cuts, prepend=0, append=steps) / steps
 
 
 def _from_cuts(cuts: Floats) -> Floats:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from benchmark.arrays import Floats, Ints
-from benchmark.runtime.kernels import kernel
+from benchmark.runtime.kernels import kernel, recurrence
 
 Roots = tuple[Floats | float, Floats | float]  # c1 and c2 of 1 + c1 z⁻¹ + c2 z⁻²
 
@@ -91,7 +91,7 @@ def glottal_pulses(out: Floats, pitch: Floats, open_quotient: float, jitter: Flo
                 period = (period + 1) % len(jitter)
 
 
-@kernel
+@recurrence
 def _filter_twice(signal: Floats, first: Floats, second: Floats) -> None:
     """Filter `signal`, (steps, hop), in place through two sections, each (steps, 5): b0, b1, b2, a1 and a2.
 
