@@ -27,10 +27,16 @@ class Evaluation:
     systems: list[System]
     outcomes: list[Arrays]  # one per system, from `outcome.summarise`
     sexes: tuple[str, ...]  # one per speaker
+    sample: Cells | None = None  # of the trials, where the error rates are not of all
 
     @property
     def trials(self) -> Trials:
         return self.cells.trials
+
+    @property
+    def n_verified(self) -> Floats:
+        """Like `cells.n_clips`, for the error rates."""
+        return (self.sample or self.cells).n_clips
 
     @cached_property
     def primary(self) -> Cell:

@@ -1,7 +1,7 @@
 """SIA (Jawarkar et al., eq. 8) and its 95% interval."""
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from benchmark.analysis.tally import mean_known
 from benchmark.arrays import Floats
@@ -15,8 +15,6 @@ def sia_interval(accuracy: Floats, n_clips: Floats) -> tuple[Floats, Floats, Flo
     It is the Clopper–Pearson interval at an effective number of trials, which comes from the variance between
     speakers and is never more than the distinct clips, (..., speakers) `n_clips`.
     """
-    from statsmodels.stats.proportion import proportion_confint  # slow, and a report needs the rest without it
-
     known = ~np.isnan(accuracy)
     n_speakers, clips = known.sum(-1), np.maximum((n_clips * known).sum(-1), 1)
     mean, variance = (value / scale for value, scale in zip(mean_and_variance(accuracy), (100, 100**2), strict=True))
@@ -24,7 +22,9 @@ def sia_interval(accuracy: Floats, n_clips: Floats) -> tuple[Floats, Floats, Flo
         few_speakers = stdtrit(clips - 1, 1 - SIGNIFICANCE / 2) / stdtrit(n_speakers - 1, 1 - SIGNIFICANCE / 2)
         effective = np.where(variance > 1e-14, mean * (1 - mean) / variance * few_speakers**2, clips)
     effective = np.where(n_speakers > 1, np.clip(np.nan_to_num(effective, nan=1), 1, clips), 1)
-    low, high = proportion_confint(np.clip(np.nan_to_num(mean), 0, 1) * effective, effective, SIGNIFICANCE, "beta")
+    right = np.clip(np.nan_to_num(mean), 0, 1) * effective
+    low = np.where(right > 0, betaincinv(right, effective - right + 1, SIGNIFICANCE / 2), 0)
+    high = np.where(right < effective, betaincinv(right + 1, effective - right, 1 - SIGNIFICANCE / 2), 1)
     return 100 * mean, 100 * np.where(n_speakers, low, np.nan), 100 * np.where(n_speakers, high, np.nan)
 
 

@@ -11,22 +11,22 @@ UNSCORED = -1
 def summarise(scores: Floats, truth: Ints, primary: Bools, environment: Ints) -> Arrays:
     """From (trials, speakers) raw scores; a row of NaN was not scored.
 
-    `decisions` and `ranks` are (trials,); a tie goes to the earlier speaker. The rest is on the `primary`
-    trials: `eers` and `costs` have a row for each value of (trials,) `environment`, and then one for all together.
+    `decisions` and `ranks` are those of `decide`. The rest is on the `primary` trials: `eers` and
+    `costs` have a row for each value of (trials,) `environment`, and then one for all together.
     """
-    scored = ~np.isnan(scores[:, 0])
-    own = np.take_along_axis(scores, truth[:, None].astype(np.int64), 1)
-    earlier = np.arange(scores.shape[1], dtype=truth.dtype) < truth[:, None]
-    ranks = 1 + ((scores > own) | ((scores == own) & earlier)).sum(1)
+    decisions, ranks = decide(scores, truth)
     count = int(environment.max()) + 1
     found = [_detect(scores, truth, primary & (environment == index)) for index in range(count)]
     found.append(_detect(scores, truth, primary) if count > 1 else found[0])
-    return {
-        "decisions": np.where(scored, scores.argmax(1), UNSCORED).astype(np.int16),
-        "ranks": np.where(scored, ranks, UNSCORED).astype(np.int16),
-        "det": found[-1].det,
-        **_stack(found),
-    }
+    return {"decisions": decisions, "ranks": ranks, "det": found[-1].det, **_stack(found)}
+
+
+def decide(scores: Floats, truth: Ints) -> tuple[Ints, Ints]:
+    """(trials,) the best speaker, and the true one's rank. A tie goes to the earlier speaker."""
+    own, scored = np.take_along_axis(scores, truth[:, None].astype(np.int64), 1), ~np.isnan(scores[:, 0])
+    ahead = (scores > own) | ((scores == own) & (np.arange(scores.shape[1], dtype=truth.dtype) < truth[:, None]))
+    found = np.where(scored, [scores.argmax(1), 1 + ahead.sum(1, np.int16)], UNSCORED).astype(np.int16)
+    return found[0], found[1]
 
 
 def verify_cells(scores: Floats, truth: Ints, cells: dict[tuple[int, int, int], Bools]) -> Arrays:
@@ -48,6 +48,6 @@ def _stack(found: list[Detection]) -> Arrays:
 
 def in_smaller_gallery(ranks: Ints, n_speakers: int, size: int) -> Floats:
     """(trials,) the chance of a right decision among `size` speakers drawn at random, the true one among them."""
-    from scipy.stats import hypergeom
-
-    return np.append(0, hypergeom.pmf(0, n_speakers - 1, np.arange(n_speakers), size - 1))[np.maximum(ranks, 0)]
+    behind, drawn = n_speakers - np.arange(1, n_speakers + 1)[:, None], np.arange(size - 1)
+    chances = (np.maximum(behind - drawn, 0) / (n_speakers - 1 - drawn)).prod(1)  # that every rival drawn ranks lower
+    return np.append(0, chances)[np.maximum(ranks, 0)]

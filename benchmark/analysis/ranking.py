@@ -53,7 +53,7 @@ def ranking_table(run: Evaluation, primary: pd.DataFrame, extra_data: list[str])
         condition=run.primary.condition,
         duration=run.primary.duration,
         **{f"rank{k}": within[:, k - 1] for k in RANKS},
-        **verification_columns(eers, costs, run.cells.n_clips[:, *run.cells.index(run.primary)].max(0)),
+        **verification_columns(eers, costs, run.n_verified[:, *run.cells.index(run.primary)].max(0)),
         weights_decide=[100 * float(outcome.get("undecided", np.nan)) for outcome in run.outcomes],
     )
     return rank(primary, ["system", "cms"]).merge(about, on=["system", "cms"])

@@ -21,7 +21,7 @@ def verification_table(run: Evaluation, everywhere: dict[int, Arrays]) -> pd.Dat
         parts.append((np.full(len(found["cells"]), system), found["cells"], found["eers"], found["costs"]))
     systems, cells, eers, costs = (np.concatenate(column) for column in zip(*parts, strict=True))
     table = pd.concat([run.describe(systems), run.name_cells(*cells.T)], axis=1)
-    table = table.assign(**verification_columns(eers, costs, run.cells.n_clips[*cells.T]))
+    table = table.assign(**verification_columns(eers, costs, run.n_verified[*cells.T]))
     return table[run.reported[systems, *cells.T]].reset_index(drop=True)
 
 

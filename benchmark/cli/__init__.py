@@ -10,6 +10,7 @@ from typing import Any
 
 from benchmark import __version__
 from benchmark.errors import InputError, RunFailed, unknown
+from benchmark.runtime.collector import collect_seldom
 
 COMMANDS = {
     "run": "run a protocol: every system, its statistics and its report, tracked in MLflow",
@@ -87,6 +88,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0, 1 where a system failed, 2 for bad input."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal or a pipe may lack a minus sign, or a speaker's name
+    if arguments is None:
+        collect_seldom()
     try:
         options = parse(sys.argv[1:] if arguments is None else arguments)
         return int(import_module(f"benchmark.cli.{options.command}").main(options))

@@ -96,14 +96,18 @@ class Surface(_OnScores):
 
 def system_scores(run: Experiment, system: System, weights: Floats) -> ScoreTable:
     """Under the `weights` of `Decide`: one row for all trials, or one for each group of speakers."""
-    roots, scores = system.searched or [system.root] * len(weights), partial(leaf_scores, run)
-    trees = [fusion.with_weights(root, iter(row)) for root, row in zip(roots, weights.tolist(), strict=True)]
+    trees, scores = weighted_trees(system, weights), partial(leaf_scores, run)
     fused = (
         fusion.fuse_by_group(trees, scores, speaker_groups(run)[run.trials.speaker])
         if trees[1:]
         else fusion.fuse(trees[0], scores)
     )
     return ScoreTable(fused, run.labels)
+
+
+def weighted_trees(system: System, weights: Floats) -> list[Node]:
+    roots = system.searched or [system.root] * len(weights)
+    return [fusion.with_weights(root, iter(row)) for root, row in zip(roots, weights.tolist(), strict=True)]
 
 
 def speaker_groups(run: Experiment) -> Ints:

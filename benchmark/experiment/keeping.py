@@ -9,7 +9,6 @@ from benchmark.analysis.tally import mean_known
 from benchmark.experiment.deciding import Decide, system_scores
 from benchmark.experiment.experiment import Experiment
 from benchmark.experiment.plan import Plan
-from benchmark.runtime.runtime import Runtime
 from benchmark.scores.storage import EXACT_BYTES, save_labels, save_table
 from benchmark.systems.catalogue import RECOMMENDED
 from benchmark.systems.spec import System
@@ -30,18 +29,14 @@ def kept_systems(plan: Plan, run: Evaluation) -> list[System]:
     ]
 
 
-def keep_scores(systems: list[System], run: Experiment, folder: Path, runtime: Runtime) -> list[dict[str, object]]:
+def keep_scores(systems: list[System], run: Experiment, folder: Path) -> list[dict[str, object]]:
     """Returns what run.json says of each file."""
     files = [f"scores/{number}.npz" for number in range(1, len(systems) + 1)]
     exact = 4 * len(systems) * len(run.trials) * len(run.gallery) <= EXACT_BYTES
     save_labels(run.labels, folder)
-    tasks = [(_save, (system, folder / file, exact)) for system, file in zip(systems, files, strict=True)]
-    list(runtime.map("Saving scores", run, tasks, local=True))
+    for system, file in zip(systems, files, strict=True):
+        save_table(system_scores(run, system, run.get(Decide(system))["weights"]), folder / file, exact)
     return [
         {"system": system.name, "cms": on_off(system.cms), "file": file, "exact": exact}
         for system, file in zip(systems, files, strict=True)
     ]
-
-
-def _save(run: Experiment, system: System, file: Path, exact: bool) -> None:
-    save_table(system_scores(run, system, run.get(Decide(system))["weights"]), file, exact)

@@ -111,7 +111,8 @@ def extract(
     for recordings, features, degraded in requests:
         wanted = features if degraded else [TIMES, *features]
         if missing := [name for name in wanted if store.key(recordings, name, degraded) not in runtime.cache]:
-            tasks.append((FeatureStore.extract, (recordings, missing, degraded)))
+            order = -1 if len(tasks) % 2 else 1  # so that two workers compile different kernels at first
+            tasks.append((FeatureStore.extract, (recordings, missing[::order], degraded)))
     return _first_failures(runtime.map("Extracting features", store, tasks))
 
 

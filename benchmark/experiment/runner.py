@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,9 +58,10 @@ def run_all(settings: Settings, console: Console) -> list[Results]:
         refuse_taken(settings.out, *_SIGNS, *(f"{name}/{RECORD}" for name in PROTOCOL_NAMES))
     plans, nested = plan_runs(settings, partial(console.print, markup=False)), settings.protocol.lower() == ALL
     corpora = sorted({plan.manifest.name for plan in plans})
-    from benchmark.tracking.runs import Tracker  # after the plan, since a typo should not wait for MLflow to load
-
     with open_runtime(settings, console) as runtime:
+        runtime.executor.submit(None, (_load_report, ()), local=True)
+        from benchmark.tracking.runs import Tracker  # after the plan, since a typo should not wait for MLflow to load
+
         tracker = Tracker()
         out = settings.out or default_folder(tracker.launch_folder, ALL if nested else plans[0].protocol.name, *corpora)
         if not nested:
@@ -114,6 +116,11 @@ def run_one(
             raise InputError(f"The disk of {out} is full. Make room and run again: finished work is cached.") from error
         parent.log_results(results)
     return replace(results, folder=out)
+
+
+def _load_report(_: None) -> None:
+    """A worker starts, and imports what it will need, while this process imports MLflow."""
+    import_module("benchmark.reporting.report")
 
 
 def _report(_: None, folder: Path) -> None:

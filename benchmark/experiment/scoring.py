@@ -7,7 +7,8 @@ import numpy as np
 
 from benchmark.arrays import Arrays, Floats
 from benchmark.experiment.experiment import Experiment
-from benchmark.runtime.digests import digest, own_code
+from benchmark.models.excerpts import keep_background
+from benchmark.runtime.digests import digest, own_code, source_digest
 from benchmark.runtime.recent import remembered
 from benchmark.runtime.steps import Step
 from benchmark.systems.spec import Classifier, Leaf, ScoreFile
@@ -45,7 +46,10 @@ class Learn(Step):
         return [self.pca] if self.pca else []
 
     def identity(self, run: Experiment) -> object:
-        return "learn", _training_key(run, self.classifier), [(own.key, own.conditions) for own in run.background]
+        key = _training_key(run, self.classifier)
+        if run.trainer.registry.model(self.classifier).learn is keep_background:  # alike for every model that does so
+            key[0] = source_digest("models.excerpts")
+        return "learn", key, [(own.key, own.conditions) for own in run.background]
 
     def compute(self, run: Experiment) -> Arrays:
         names = run.trainer.registry.inputs([self.classifier])
@@ -142,9 +146,9 @@ def leaf_scores(run: Experiment, leaf: Leaf) -> Floats:
     return remembered(key, lambda: {"scores": np.concatenate([run.get(step)["scores"] for step in steps])})["scores"]
 
 
-def _training_key(run: Experiment, classifier: Classifier) -> object:
+def _training_key(run: Experiment, classifier: Classifier) -> list[object]:
     model = run.trainer.registry.models[classifier.model]
-    return model.key, run.features_key(classifier, False), run.trainer.seed, _CODE
+    return [model.key, run.features_key(classifier, False), run.trainer.seed, _CODE]
 
 
 def _result(run: Experiment, step: Step | None) -> Arrays:

@@ -26,6 +26,7 @@ from benchmark.experiment.overlap import Overlap
 from benchmark.experiment.plan import Plan
 from benchmark.experiment.preparation import prepare
 from benchmark.experiment.record import extra_data, make_record, record_head, system_record
+from benchmark.experiment.sampling import decide_all, sample_notes, sampled
 from benchmark.experiment.screening import screen
 from benchmark.experiment.search import search_notes, search_parameters
 from benchmark.experiment.tables import result_tables
@@ -51,7 +52,8 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
         experiment, broken = prepare(plan, screened, systems, runtime)
     files = {file for system in systems for file in system.score_files}
     experiment = replace(experiment, imported={file: read_scores(Path(file.path), experiment.labels) for file in files})
-    cells = Cells(experiment.trials, plan.protocol)
+    cells, whole, experiment = Cells(experiment.trials, plan.protocol), experiment, sampled(experiment)
+    in_blocks = experiment is not whole
 
     causes = {
         s: next((broken[name] for name in plan.registry.inputs(s.classifiers) if name in broken), "") for s in systems
@@ -60,6 +62,7 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
         search = search_parameters(experiment, [s for s in plan.systems if not causes[s]], plan.ranges, runtime)
     plan = replace(plan, systems=[search.systems.get(system, system) for system in plan.systems])
     experiment, systems = search.experiment, list(dict.fromkeys([*plan.systems, *plan.audit.values()]))
+    whole = replace(whole, store=experiment.store, trainer=experiment.trainer) if in_blocks else experiment
     causes |= search.failures | dict.fromkeys(search.systems.values(), "")
     usable = [system for system in systems if not causes[system]]
     with runtime.timed("systems"):
@@ -67,7 +70,7 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
         spectral = replace(plan.audit[CONTROL].classifiers[0], model="")
         overlaps = [Overlap(spectral, split) for split in range(len(experiment.splits))]
         steps: dict[Step, Arrays | str] = {}
-        head, ranked = record_head(plan, screened, experiment, cells), set(plan.systems)
+        head, ranked = record_head(plan, screened, whole, cells), set(() if in_blocks else plan.systems)
         for step, result in run_steps(experiment, wanted := [*wanted, *overlaps], runtime, "Training and scoring"):
             steps[step] = result
             if isinstance(step, Decide) and step.system in ranked and not isinstance(result, str):
@@ -81,31 +84,34 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
             "Every system failed:" + "".join(f"\n  {s.name}: {cause}" for s, cause in list(failed.items())[:10])
         )
 
+    outcomes = {system: done[Decide(system)] for system in plan.systems if system not in failed}
+    checks = {check: system for check, system in plan.audit.items() if system not in failed}
+    if in_blocks:
+        with runtime.timed("systems"):
+            outcomes = decide_all(whole, outcomes, runtime)
+
     with runtime.timed("statistics"):
         clips = screened.design.folds.clips
         sexes = tuple(clips.drop_duplicates("speaker")["sex"])
-
-        def evaluate(chosen: list[System]) -> Evaluation:
-            finished = [system for system in chosen if system not in failed]
-            return Evaluation(cells, finished, [done[Decide(system)] for system in finished], sexes)
-
-        run, splits = evaluate(plan.systems), splits_table(experiment, clips)
+        sample, splits = Cells(experiment.trials, plan.protocol), splits_table(whole, clips)
+        run = Evaluation(cells, list(outcomes), list(outcomes.values()), sexes, sample)
         more_steps: list[OpenSet | Verify]
         with_strangers, open_set = plan_open_set(run, experiment)
         further = dict(run_steps(experiment, more_steps := [*with_strangers, *verify_steps(run)], runtime, "Verifying"))
         done |= {step: result for step in more_steps if not isinstance(result := further[step], str)}
         tables = result_tables(plan, run, done, [extra_data(plan, experiment, system) for system in run.systems])
-        if checks := [check for check, system in plan.audit.items() if system not in failed]:
-            tables["audit"] = side_studies.audit_table(evaluate(list(plan.audit.values())), checks)
+        if checks:
+            audit = Evaluation(sample, list(checks.values()), [done[Decide(each)] for each in checks.values()], sexes)
+            tables["audit"] = side_studies.audit_table(audit, list(checks))
         if all(step in done for step in overlaps):
             share = 100 * np.concatenate([done[step]["found"] for step in overlaps]).mean()
             row = {"check": "overlap", "condition": run.primary.condition, "duration": CLIP, "sia": share, "chance": 0}
             tables["audit"] = pd.concat([tables.get("audit"), pd.DataFrame([row])], ignore_index=True)
         tables |= {"splits": splits, "decisions": decisions_table(run, splits), "search": search.table}
-        record = make_record(plan, screened, experiment, run, splits, failed)
+        record = make_record(plan, screened, whole, run, splits, failed)
         record["open_set"], record["archive"] = open_set, ARCHIVE
         write_archive(plan, screened, folder)
-        record["notes"] += search_notes(search.table, plan.ranges)
+        record["notes"] += search_notes(search.table, plan.ranges) + sample_notes(whole, experiment)
         record["notes"] += [f"{s.label} failed for {s.system.name}: {further[s]}" for s in more_steps if s not in done]
         notes, cautions = voicing_notes(clips, experiment.store.grid, runtime)
         for name, more in ("notes", notes), ("cautions", cautions), ("departures", cautions):
@@ -113,7 +119,7 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
         for name in [name for name in plan.embedders if name not in broken][:1]:
             tables["labels"] = audit_labels(clips, screened.background, experiment.store, name, runtime)
             record["labels"] = findings(tables["labels"])
-        record["scores"] = keep_scores(kept_systems(plan, run), experiment, folder, runtime)
+        record["scores"] = keep_scores(kept_systems(plan, run), experiment, folder)
     return Results(record, {name: table for name, table in tables.items() if name in CONTRACT_TABLES or len(table)})
 
 

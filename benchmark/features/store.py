@@ -99,6 +99,8 @@ class FeatureStore:
             packed = self.get(recordings, name, test)
             if is_embedding(self.features[name].instance, packed, lengths):
                 speaker.embeddings[name] = self._embeddings(recordings, name, packed["rows"], chosen, speaker)
+            elif self.features[name].instance.describes_recording and not test:
+                speaker.embeddings[name] = packed["rows"][chosen.clips]
             else:
                 speaker.frames[name] = unpack(packed, *chosen)
         return speaker

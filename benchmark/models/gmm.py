@@ -18,12 +18,13 @@ class Gmm(Model):
     iterations: int = 100  # at most
     tolerance: float = 1e-3  # EM stops when the log-likelihood per frame gains less than this
     variance_floor: float = 0.01  # as a share of the speaker's variance in that dimension
+    added_variance: float = 0.01  # the same share, added to each variance as scikit-learn's `reg_covar` is
 
     separable = True
 
     def __post_init__(self) -> None:
-        if self.components < 1 or self.variance_floor <= 0:
-            raise ValueError("components and variance_floor must be positive")
+        if self.components < 1 or self.variance_floor <= 0 or self.added_variance < 0:
+            raise ValueError("components and variance_floor must be positive, and added_variance not negative")
 
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
         return stack(self.train(speech.frames, seed)._asdict() for speech in enrolment)
@@ -36,10 +37,10 @@ class Gmm(Model):
         frames, centre, scale = standardise(frames)
         emitted, previous = Expectation(Expanded(frames), 1, self.components), -np.inf
         moments = cluster(emitted.frames, self.components, np.random.default_rng(seed))[1]
-        mixture = maximise(moments[None], self.variance_floor)
+        mixture = maximise(moments[None], self.variance_floor, self.added_variance)
         for _ in range(self.iterations):
             moments, log_likelihood = expect(emitted, mixture)
-            mixture = maximise(moments, self.variance_floor)
+            mixture = maximise(moments, self.variance_floor, self.added_variance)
             if abs(log_likelihood - previous) < self.tolerance:
                 break
             previous = log_likelihood

@@ -28,9 +28,7 @@ class Mlp(Model):
     nuisance: Nuisance = field(default_factory=Nuisance)
 
     uses_background = True
-
-    def learn(self, background: Sequence[Speech], seed: int) -> Arrays:
-        return keep_background(background, seed)
+    learn = staticmethod(keep_background)
 
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
         sample = excerpts(enrolment, seed)

@@ -27,7 +27,7 @@ class Supervector(WccnCosine):
     def prepare(self, enrolment: Sequence[Speech], seed: int) -> Arrays:
         frames = joined(enrolment)
         frames, centre, scale = standardise(frames[:: -(-len(frames) // _MIXTURE_FRAMES)])
-        mixture = Gmm(self.components, iterations=20).train(frames, seed)
+        mixture = Gmm(self.components, iterations=20, added_variance=0).train(frames, seed)
         state = {
             "centre": centre.astype(np.float32),
             "scale": scale.astype(np.float32),

@@ -30,7 +30,7 @@ class Ubm(Model):
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
         sample = excerpts(enrolment, seed, _FRAMES)
         frames, centre, scale = standardise(joined(sample + aligned_background(prior, sample)))
-        universal = Gmm(self.components, iterations=20).train(frames, seed)
+        universal = Gmm(self.components, iterations=20, added_variance=0).train(frames, seed)
         adapted = [
             adapt(universal, ((one.frames - centre) / scale).astype(np.float32), self.relevance * one.frame_rate / 100)
             for one in enrolment

@@ -33,6 +33,7 @@ class WccnCosine(Model):
     shrinkage: float = 2.0  # of a diagonal with the same trace as the within-speaker covariance
 
     uses_background = True
+    learn = staticmethod(keep_background)
 
     @abstractmethod
     def prepare(self, enrolment: Sequence[Speech], seed: int) -> Arrays:
@@ -41,9 +42,6 @@ class WccnCosine(Model):
     @abstractmethod
     def embed(self, state: Arrays, frames: Floats, spans: Ints) -> Floats:
         """(spans, size) vectors of the (spans, 2) spans of (frames, dimensions)."""
-
-    def learn(self, background: Sequence[Speech], seed: int) -> Arrays:
-        return keep_background(background, seed)
 
     def fit(self, enrolment: Sequence[Speech], prior: Arrays, seed: int) -> Arrays:
         sample = excerpts(enrolment, seed)

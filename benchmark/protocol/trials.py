@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmark.arrays import Bools, Floats, Ints
 from benchmark.errors import InputError
-from benchmark.limits import MAX_SCORES
+from benchmark.limits import MAX_TRIALS
 
 
 class Selection(NamedTuple):
@@ -118,9 +118,9 @@ def make_trials(
                         spans.append(np.column_stack([starts, stops]))
                         total += len(starts)
             bounds.append(total)
-            if total * len(axes.speakers) > MAX_SCORES:
+            if total > MAX_TRIALS:
                 raise InputError(
-                    f"Trials × speakers exceeds the limit of {MAX_SCORES:,}. Lengthen `hop_seconds`, or use fewer "
+                    f"The run exceeds the limit of {MAX_TRIALS:,} trials. Lengthen `hop_seconds`, or use fewer "
                     "durations, folds or speakers."
                 )
     if not total:

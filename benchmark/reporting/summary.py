@@ -8,8 +8,7 @@ from benchmark.analysis.identity import primary_name, published_missing, run_tit
 from benchmark.corpora.cards import cards, how_to_get
 from benchmark.reporting.document import Block, Column, Paragraph, Table
 from benchmark.reporting.sections.audit import leak_warning
-from benchmark.reporting.sections.systems import SIA, SYSTEM
-from benchmark.reporting.view import RunView, standing
+from benchmark.reporting.view import SIA, SYSTEM, RunView, standing
 from benchmark.results import Results
 from benchmark.words import counted
 

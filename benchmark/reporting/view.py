@@ -16,7 +16,7 @@ from benchmark.analysis.identity import (
     primary_name,
     published_missing,
 )
-from benchmark.reporting.document import Source
+from benchmark.reporting.document import Column, Source
 from benchmark.reporting.published import AVERAGE, CLIP, UNBIASED, Place, published_for
 from benchmark.results import Results
 from benchmark.systems.catalogue import RECOMMENDED
@@ -24,6 +24,8 @@ from benchmark.words import listed
 
 Row = Any  # a named tuple with a table's columns
 PAPER = "Paper"
+SYSTEM = (Column("System", "code"), Column("CMS"))
+SIA = (Column("SIA (%)", "number"), Column("95% interval", "interval"))
 LABELLED, NO_CELL = {"Cell": "as labelled"}, {"Cell": ""}  # sources, for what spans several cells or has none
 UNSEPARATED, BEHIND = "not shown to differ", "behind"
 STANDING_NOTE = (

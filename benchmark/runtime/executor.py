@@ -21,6 +21,7 @@ from queue import SimpleQueue
 from typing import Any, Protocol
 
 from benchmark.errors import InputError
+from benchmark.runtime.collector import collect_seldom
 from benchmark.runtime.digests import package_digest
 
 Task = tuple[Callable[..., Any], tuple[Any, ...]]
@@ -149,6 +150,7 @@ def _read_shared(path: Path) -> Any:
 def _start_worker(parent: int, folder: str) -> None:
     """Leave Ctrl-C to the run, and end this worker when the run is killed or removes its folder."""
     os.environ.update(_ONE_THREAD)
+    collect_seldom()
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         for option, value in _KEEP_FREED_MEMORY.items():
             libc.mallopt(option, value)

@@ -18,6 +18,11 @@ _SCORES = Form(
 
 def read_scores(path: Path, trials: TrialLabels) -> ScoreTable:
     """From a CSV of `trial_id, speaker, score`. Durations that it leaves out are NaN."""
+    if trials.cells.shape[1] * len(trials.axes.speakers) > MAX_SCORES:
+        raise InputError(
+            f"{path} cannot be imported: trials × speakers exceeds the limit of {MAX_SCORES:,}. Lengthen "
+            "`hop_seconds`, or use fewer durations, folds or speakers."
+        )
     table = read_sheet(path, _SCORES).table
     ids, speakers = pd.Index(trials.ids), pd.Index([tidy(speaker) for speaker in trials.axes.speakers])
     named = table["speaker"].astype("category")

@@ -5,8 +5,7 @@ import numpy as np
 from benchmark.reporting.cells import number
 from benchmark.reporting.document import Block, Column, Figure, Paragraph, Section, Table, tidy
 from benchmark.reporting.figures.maps import draw_confusion
-from benchmark.reporting.sections.systems import SYSTEM
-from benchmark.reporting.view import Row, RunView, system_label
+from benchmark.reporting.view import SYSTEM, Row, RunView, system_label
 
 _KAPPA = (Column("Kappa", "number", 2), Column("95% interval", "interval", 2), Column("Agreement"))
 _OPEN = 8  # rows

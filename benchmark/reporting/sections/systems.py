@@ -7,7 +7,9 @@ from benchmark.reporting.published import AVERAGE, CLIP, Place
 from benchmark.reporting.view import (
     LABELLED,
     PAPER,
+    SIA,
     STANDING_NOTE,
+    SYSTEM,
     Row,
     RunView,
     duration_label,
@@ -16,8 +18,6 @@ from benchmark.reporting.view import (
     system_label,
 )
 
-SYSTEM = (Column("System", "code"), Column("CMS"))
-SIA = (Column("SIA (%)", "number"), Column("95% interval", "interval"))
 _POSTERIORS = (
     "The scores of a fusion by sum or vote are posteriors, already normalised over the gallery. That lowers its EER "
     "by itself, so set it only against other such fusions."

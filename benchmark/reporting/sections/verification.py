@@ -7,8 +7,8 @@ from benchmark.analysis.detection import CALIBRATION_GROUPS, TARGET_PRIOR
 from benchmark.analysis.identity import is_format_1
 from benchmark.reporting.document import Block, Column, Figure, Paragraph, Section, Table, tidy
 from benchmark.reporting.figures.curves import Curve, Scale, draw_curves
-from benchmark.reporting.sections.systems import SIA, SYSTEM, posteriors_note, rank_cells, rank_columns
-from benchmark.reporting.view import Row, RunView, system_label
+from benchmark.reporting.sections.systems import posteriors_note, rank_cells, rank_columns
+from benchmark.reporting.view import SIA, SYSTEM, Row, RunView, system_label
 from benchmark.words import counted
 
 _DET_TICKS = (0.1, 1, 5, 20, 50, 90)

@@ -7,8 +7,7 @@ from benchmark.reporting.cells import number
 from benchmark.reporting.document import Block, Column, Figure, Paragraph, Section, Table, tidy
 from benchmark.reporting.figures.curves import Scale, draw_curves
 from benchmark.reporting.figures.maps import draw_triangles
-from benchmark.reporting.sections.systems import SYSTEM
-from benchmark.reporting.view import Row, RunView, duration_label, source_label
+from benchmark.reporting.view import SYSTEM, Row, RunView, duration_label, source_label
 
 _ON_TEST = "The figure is read off the test trials, so its highest point is optimistic and chooses nothing."
 
