@@ -14,6 +14,7 @@ from benchmark.features.framing import FrameGrid
 from benchmark.features.store import TIMES, FeatureStore, Recordings
 from benchmark.protocol.splits import make_splits
 from benchmark.protocol.trials import Axes, make_trials
+from benchmark.runtime.executor import Task
 from benchmark.runtime.runtime import Runtime
 from benchmark.systems.registry import Registry
 from benchmark.systems.spec import Classifier, System
@@ -107,7 +108,7 @@ def extract(
     store: FeatureStore, requests: list[tuple[Recordings, list[str], bool]], runtime: Runtime
 ) -> dict[str, str]:
     """Cache what is missing of each speaker's features, clean or degraded."""
-    tasks = []
+    tasks: list[Task] = []
     for recordings, features, degraded in requests:
         wanted = features if degraded else [TIMES, *features]
         if missing := [name for name in wanted if store.key(recordings, name, degraded) not in runtime.cache]:

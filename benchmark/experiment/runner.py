@@ -18,6 +18,7 @@ from benchmark.experiment.plan import ALL, Plan, make_plans
 from benchmark.experiment.repeat import compare_with_original, in_words, plan_repeat
 from benchmark.experiment.stages import run_experiment
 from benchmark.results import RECORD, Results
+from benchmark.runtime.cache import Cache
 from benchmark.runtime.digests import digest
 from benchmark.runtime.folders import default_folder, is_unfinished, refuse_taken, series, staging
 from benchmark.runtime.runtime import Runtime, open_runtime
@@ -106,7 +107,7 @@ def run_one(
         try:
             results = results.save(stage)
             # A worker draws the report while this process finishes the children in MLflow.
-            written = runtime.map("Writing the report", None, [(_report, (stage,))] * report, local=True)
+            written = runtime.map("Writing the report", runtime.cache, [(_report, (stage,))] * report, local=True)
             parent.log_systems(results, runtime.counter("Logging to MLflow", len(results.ranking)))
             list(written)
         except OSError as error:
@@ -123,7 +124,7 @@ def _load_report(_: None) -> None:
     import_module("benchmark.reporting.report")
 
 
-def _report(_: None, folder: Path) -> None:
+def _report(cache: Cache, folder: Path) -> None:
     from benchmark.reporting.report import write_report
 
-    write_report(Results.load(folder), folder)
+    write_report(Results.load(folder), folder, cache=cache)

@@ -23,7 +23,7 @@ from benchmark.runtime.steps import Step, run_steps
 from benchmark.scores.fusion import fuse
 from benchmark.systems.spec import Classifier, Leaf, Node, System, nodes
 
-HELD_SCORES = 30_000_000  # trials × speakers of one table
+HELD_SCORES = 30_000_000  # trials × speakers of one table; a sample has half as many
 
 _CODE = own_code("experiment.sampling"), source_digest("scores.fusion", "analysis.outcome")
 
@@ -33,9 +33,9 @@ def sampled(run: Experiment) -> Experiment:
 
     Otherwise its trials are drawn at random, half of them from the primary cell, or all of that if it is smaller.
     """
-    room = HELD_SCORES // len(run.gallery)
-    if len(run.trials) <= room or run.imported:
+    if len(run.trials) * len(run.gallery) <= HELD_SCORES or run.imported:
         return run
+    room = HELD_SCORES // 2 // len(run.gallery)
     order = np.random.default_rng(run.trainer.seed).permutation(len(run.trials))
     primary, others = order[run.primary[order]], order[~run.primary[order]]
     primary = primary[: max(room // 2, room - len(others))]

@@ -6,6 +6,7 @@ import numpy as np
 
 from benchmark.arrays import Arrays, Floats, Ints
 from benchmark.features.base import Feature, Signal
+from benchmark.features.quantisation import dequantised, quantised
 from benchmark.features.speaker import SpeakerFeatures
 
 
@@ -25,9 +26,10 @@ def whole_rows(feature: Feature, signals: Sequence[Signal]) -> Floats:
     return _finite(rows)
 
 
-def pack(clips: Sequence[Floats]) -> Arrays:
-    """One feature of several clips, as stored."""
-    return {"rows": np.concatenate(clips), "bounds": np.cumsum([0, *map(len, clips)])}
+def pack(clips: Sequence[Floats], feature: Feature | None) -> Arrays:
+    """One feature of several clips, as stored. A plug-in's values are kept exactly, since their range is unknown."""
+    packed = {"rows": np.concatenate(clips), "bounds": np.cumsum([0, *map(len, clips)])}
+    return quantised(packed) if type(feature).__module__.startswith("benchmark.features.") else packed
 
 
 def unpack(packed: Arrays, clips: Ints, lengths: Ints) -> Floats:
@@ -45,11 +47,12 @@ def is_embedding(feature: Feature, packed: Arrays, lengths: Ints) -> bool:
 
 
 def clip_features(features: Mapping[str, Feature], signals: Iterable[Signal]) -> SpeakerFeatures:
-    """Of whole clips, past the cache."""
+    """Of whole clips, past the cache, and rounded as it rounds them."""
     clips = [(signal.speech.sum(), [speech_rows(each, signal) for each in features.values()]) for signal in signals]
     lengths, frames, embeddings = np.array([length for length, _ in clips]), {}, {}
     for place, (name, feature) in enumerate(features.items()):
-        if is_embedding(feature, packed := pack([rows[place] for _, rows in clips]), lengths):
+        packed = dequantised(pack([rows[place] for _, rows in clips], feature))
+        if is_embedding(feature, packed, lengths):
             embeddings[name] = packed["rows"]
         else:
             frames[name] = unpack(packed, np.arange(len(lengths)), lengths)

@@ -11,7 +11,7 @@ _LEAST_DIMENSIONS = 8  # narrower features save little, and may hold flags
 def quantised(packed: Arrays) -> Arrays:
     """Packed `rows`, as steps between the least and the greatest value of their clip and dimension."""
     rows, starts, lengths = packed["rows"], packed["bounds"][:-1], np.diff(packed["bounds"])
-    if rows.shape[1] < _LEAST_DIMENSIONS or len(rows) == len(lengths):
+    if rows.shape[1] < _LEAST_DIMENSIONS or len(rows) == len(lengths):  # or they are embeddings
         return packed
     lows = np.array([clip.min(0) for clip in np.split(rows, starts[1:])])
     levels = rows - lows.repeat(lengths, 0)

@@ -17,7 +17,7 @@ from benchmark.features.base import Signal
 from benchmark.features.channel import Degradation
 from benchmark.features.extraction import is_embedding, pack, speech_rows, unpack, whole_rows
 from benchmark.features.framing import FrameGrid
-from benchmark.features.quantisation import dequantised, quantised
+from benchmark.features.quantisation import dequantised
 from benchmark.features.spans import span_rows
 from benchmark.features.speaker import SpeakerFeatures
 from benchmark.protocol.trials import Selection
@@ -30,7 +30,7 @@ _MATERIAL_OFFSET = 0.01  # of full scale. A larger DC offset is removed; those o
 _BATCH_SAMPLES = 1 << 22  # of audio that an embedder is given at once
 _MAKERS = {"whispered": "corpora.whisperise", "simulated": "corpora.simulated"}
 _CODE = (
-    own_code("features.store", "features.quantisation", "corpora.audio"),
+    own_code("features.store", "corpora.audio"),
     source_digest("features.spans"),
     version("soxr"),
 )
@@ -72,7 +72,7 @@ class FeatureStore:
     def get(self, recordings: Recordings, feature: str, degraded: bool = False) -> Arrays:
         def compute() -> Arrays:
             signal_of = partial(self.signal, recordings, degraded)
-            return self._stored(feature, [self._rows(feature, signal_of(i)) for i in range(len(recordings.paths))])
+            return self._pack(feature, [self._rows(feature, signal_of(i)) for i in range(len(recordings.paths))])
 
         key = self.key(recordings, feature, degraded)
         return remembered(key, lambda: dequantised(self.cache.get(key, compute)))
@@ -159,7 +159,7 @@ class FeatureStore:
                     failures[feature] = f"the feature {feature} failed on {Path(path).name}: {describe(error)}"
                     del rows[feature]
         for feature, clips in rows.items():
-            self.cache.save(self.key(recordings, feature, degraded), self._stored(feature, clips))
+            self.cache.save(self.key(recordings, feature, degraded), self._pack(feature, clips))
         return failures
 
     def _batches(self, recordings: Recordings, degraded: bool, size: int) -> Iterator[tuple[list[str], list[Signal]]]:
@@ -170,10 +170,8 @@ class FeatureStore:
                 yield list(recordings.paths[stop - len(signals) : stop]), signals
                 signals = []
 
-    def _stored(self, feature: str, clips: list[Floats]) -> Arrays:
-        """A plug-in's values are kept exactly, since their range is unknown."""
-        own = feature != TIMES and self.features[feature].target.startswith("benchmark.features.")
-        return quantised(pack(clips)) if own else pack(clips)
+    def _pack(self, feature: str, clips: list[Floats]) -> Arrays:
+        return pack(clips, None if feature == TIMES else self.features[feature].instance)
 
     def _rows(self, feature: str, signal: Signal) -> Floats:
         if feature == TIMES:

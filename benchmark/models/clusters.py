@@ -32,11 +32,11 @@ def cluster(frames: Expanded, count: int, rng: np.random.Generator) -> tuple[Int
 
 
 @kernel
-def _place(centres: Floats, k: int, points: Floats, row: int, first: int, scale: float) -> None:
-    """centres[k] @ [x², x, 1] becomes the squared distance from `scale` times points[row, first:]."""
+def _place(centres: Floats, k: int, point: Floats, scale: float) -> None:
+    """centres[k] @ [x², x, 1] becomes the squared distance from `scale` times `point`."""
     dimensions, square = centres.shape[1] // 2, 0.0
     for d in range(dimensions):
-        value = scale * points[row, first + d]
+        value = scale * point[d]
         centres[k, d], centres[k, dimensions + d] = 1, -2 * value
         square += value * value
     centres[k, 2 * dimensions] = square
@@ -55,7 +55,7 @@ def _seed(
                 target, pick = target - lane_sum(load(odds, (last, pick))), pick + WIDTH
             while pick < len(frames) - 1 and target >= odds[last, pick]:
                 target, pick = target - odds[last, pick], pick + 1
-            _place(candidates, c, frames, pick, np.int64(0), 1.0)
+            _place(candidates, c, frames[pick], 1.0)
         for block in range(len(columns)):
             multiply(candidates, columns[block], products)
             for c in range(_CANDIDATES):
@@ -100,4 +100,4 @@ def _refine(
                     store(sums, (k, term), load(sums, (k, term)) + load(rows, (block, t, term)))
         for k in range(len(centres)):
             if sums[k, 2 * dimensions] > 0:
-                _place(centres, k, sums, k, dimensions, 1 / sums[k, 2 * dimensions])
+                _place(centres, k, sums[k, dimensions:], 1 / sums[k, 2 * dimensions])

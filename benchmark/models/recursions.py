@@ -30,11 +30,11 @@ class Chains:
         Overlapping spans share one pass over all the frames. A forward pass soon forgets where it began, so a span
         runs its own only until the two agree. That changes its log-likelihood by less than `MERGED`.
         """
-        predicted = aligned(len(likelihoods) + 3, *self._starts.shape)
+        scores, predicted = span_sums(peaks, spans), aligned(len(likelihoods) + 3, *self._starts.shape)
         totals, heads, merges = aligned(len(likelihoods) + 1, WIDTH), np.zeros((len(spans), WIDTH)), spans[:, 0].copy()
         stops = spans[:, 1].copy()
         _forward(likelihoods, self._starts, self._transitions, merges, stops, predicted, totals, np.ones(WIDTH), heads)
-        scores = heads + span_sums(np.log(totals[:-1]), np.column_stack([merges, stops])) + span_sums(peaks, spans)
+        scores += heads + span_sums(np.log(totals[:-1]), np.column_stack([merges, stops]))
         return scores[:, : self._count]
 
     def viterbi(self, likelihoods: Floats, bounds: Ints) -> Ints:

@@ -51,8 +51,8 @@ class Suprasegmental(Model):
             speakers, prosody = passage.emitted.speakers, speech.prosody[passage.frames]
             found = _segments(passage.paths(), passage.bounds, state["groups"][speakers], prosody, speech.frame_rate)
             per_frame = np.empty((len(prosody), speakers.stop - speakers.start), np.float32)
-            parameters = (own[speakers] for own in (state["prosody_means"], precisions, log_scales, log_moves))
-            _score_segments(*found, *parameters, per_frame)
+            means, scales, moves = state["prosody_means"][speakers], log_scales[speakers], log_moves[speakers]
+            _score_segments(*found, means, precisions[speakers], scales, moves, per_frame)
             prosodic[passage.trials, speakers] = span_means(per_frame, passage.spans)
             acoustic[passage.trials, speakers] = passage.scores()
         return prosodic, acoustic

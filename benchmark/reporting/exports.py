@@ -1,17 +1,21 @@
 """The files of a document's tables and figures. Each can travel alone, so each says what it was measured on."""
 
 import io
+from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from benchmark.reporting.document import Document, Figure, Table, value_of, walk
 from benchmark.reporting.to_latex import to_latex
+from benchmark.runtime.cache import Cache
+from benchmark.runtime.digests import digest, source_digest
 from benchmark.tables import write_table
 
 Exports = dict[str, dict[str, bytes]]  # a table's or figure's name → a file's ending → its content
 
 
-def exports_of(document: Document) -> Exports:
+def exports_of(document: Document, cache: Cache | None = None) -> Exports:
     """Tables as CSV and LaTeX, and figures as PDF and SVG, all for a paper's column."""
     exports: Exports = {}
     for block in walk(document.blocks):
@@ -22,8 +26,18 @@ def exports_of(document: Document) -> Exports:
             from benchmark.reporting.drawing import COLUMN, drawn  # slow, and a leaderboard has no figure
 
             with drawn(block, COLUMN) as plate:
-                exports[block.name] = {"pdf": plate.pdf(), "svg": plate.svg().encode()}
+                svg = plate.svg()
+                exports[block.name] = {
+                    "pdf": _cached(plate.pdf, svg, cache) if cache else plate.pdf(),
+                    "svg": svg.encode(),
+                }
     return exports
+
+
+def _cached(pdf: Callable[[], bytes], svg: str, cache: Cache) -> bytes:
+    """Embedding its font takes most of a figure's time, and the same SVG means the same PDF."""
+    key = f"figures/{digest(svg, source_digest('reporting.drawing'))}"
+    return cache.get(key, lambda: {"pdf": np.frombuffer(pdf(), np.uint8)})["pdf"].tobytes()
 
 
 def _to_frame(table: Table) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from benchmark.reporting.sections.audit import audit
 from benchmark.reporting.sections.weights import weights
 from benchmark.reporting.view import RunView
 from benchmark.results import Results
+from benchmark.runtime.cache import Cache
 from benchmark.words import counted, listed
 
 _DESIGNS = {  # what redraws each experiment, with the numbers of its tables and of its figures
@@ -22,12 +23,12 @@ _DESIGNS = {  # what redraws each experiment, with the numbers of its tables and
 }
 
 
-def write_report(results: Results, folder: Path, chosen: Sequence[str] = ()) -> None:
+def write_report(results: Results, folder: Path, chosen: Sequence[str] = (), cache: Cache | None = None) -> None:
     """Writes report.html, report.md, tables/ and figures/. It needs neither the audio nor the tracking store.
 
     `chosen` names the systems for the rows of the tables and figures, in place of the leaders.
     """
-    publish(describe(results, chosen), folder, "report")
+    publish(describe(results, chosen), folder, "report", cache)
 
 
 def describe(results: Results, chosen: Sequence[str] = ()) -> Document:

@@ -12,15 +12,17 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import TypingError, extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from benchmark.arrays import Floats
 
 WIDTH = 16
 VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 FUSED = ("contract",)  # a product and a sum may become one instruction, but nothing is reordered
+
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic  # callers do not pass its first argument
 
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
 _LINE = 64  # bytes of a cache line
@@ -65,9 +67,14 @@ def _pointer(context: Any, builder: Any, signature: Any, arguments: Any, rows_on
     return cgutils.get_item_pointer(context, builder, kind, array, index)
 
 
+def require_floats(*arrays: Any) -> None:
+    if any(array.dtype != types.float32 or array.layout != "C" for array in arrays):
+        raise TypingError("Vectors are read from contiguous float32 arrays.")
+
+
 def _accessor(result: Any, array: Any, *others: Any) -> Any:
-    """The signature of a function of a contiguous float32 array. Any other array fails to compile."""
-    return result(array, *others) if array.dtype == types.float32 and array.layout == "C" else None
+    require_floats(array)
+    return result(array, *others)
 
 
 @intrinsic
@@ -93,10 +100,10 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 def load_column(_: Any, array: Any, index: Any) -> Any:
     """The values from `array[index]` on, along the first axis."""
 
-    def code(context: Any, builder: Any, *call: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = VECTOR(None)
         for lane in range(WIDTH):
-            value = builder.load(_pointer(context, builder, *call, lane))  # type: ignore[call-arg]
+            value = builder.load(_pointer(context, builder, signature, arguments, lane))
             lanes = builder.insert_element(lanes, value, ir.IntType(32)(lane))
         return lanes
 

@@ -3,17 +3,16 @@
 from typing import Any
 
 from llvmlite import binding
-from numba import config, types
+from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from benchmark.arrays import Floats
 from benchmark.runtime.kernels import kernel
-from benchmark.runtime.lanes import FUSED, VECTOR, WIDTH, spread
+from benchmark.runtime.lanes import FUSED, VECTOR, WIDTH, intrinsic, require_floats, spread
 
 # Rows × vectors of sums that the registers hold, the widest first. They decide the speed, and not the result.
-_HAS_AVX512 = "+avx512f" in (config.CPU_FEATURES or binding.get_host_cpu_features().flatten())
-_TILES = ((6, 4), (8, 3), (8, 1)) if _HAS_AVX512 else ((5, 1),)
+_HAS_AVX512 = "+avx512f" in binding.get_host_cpu_features().flatten()
+_TILES = ((4, 4), (8, 3), (8, 1)) if _HAS_AVX512 else ((5, 1),)
 
 
 @kernel
@@ -64,5 +63,5 @@ def _multiply(_: Any, left: Any, right: Any, out: Any) -> Any:
                 tile([builder.select(builder.icmp_signed("<", r, last), r, last) for r in rows], column, n_vectors)
             start = stop
 
-    fits = all(each.dtype == types.float32 and each.layout == "C" for each in (left, right, out))
-    return types.void(left, right, out) if fits else None, code
+    require_floats(left, right, out)
+    return types.void(left, right, out), code

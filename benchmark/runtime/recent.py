@@ -10,11 +10,11 @@ from benchmark.arrays import Arrays
 _MOST_BYTES = 200 << 20
 
 
-@cached(
-    LRUCache(_MOST_BYTES, lambda arrays: 1_000 + sum(each.nbytes for each in arrays.values())),
-    lambda key, _: key,
-    threading.Lock(),
-)
+def _size(arrays: Arrays) -> int:
+    return 1_000 + sum(each.nbytes for each in arrays.values())
+
+
+@cached(LRUCache(_MOST_BYTES, _size), lambda key, _: key, threading.Lock())
 def remembered(key: str, read: Callable[[], Arrays]) -> Arrays:
     """The result of `read`, which `key` names as a cache key does. It is shared, so it must not be changed."""
     return read()

@@ -122,8 +122,8 @@ def _attempts(
         else:
             number, (cause, seconds) = under_way.next_ended()
         failures[steps[number]] = cause
-        for later in followers[number]:
-            awaited[later] -= 1
-            if not awaited[later]:
-                heappush(ready, later)
+        for follower in followers[number]:
+            awaited[follower] -= 1
+            if not awaited[follower]:
+                heappush(ready, follower)
         yield steps[number], cause, seconds

@@ -76,5 +76,5 @@ def _one_speaker(plan: Plan) -> list[list[Signal]]:
 
 
 def _speech(feature: Feature, signals: list[Signal]) -> Speech:
-    packed = pack([speech_rows(feature, signal) for signal in signals])
+    packed = pack([speech_rows(feature, signal) for signal in signals], None)
     return Speech(packed["rows"], np.asarray(packed["bounds"]))

@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 from scipy.stats import norm
+from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 from benchmark.models import hmm
 from benchmark.models.base import Speech, span_means, stack
+from benchmark.models.clusters import cluster
 from benchmark.models.emissions import Expectation, Mixtures, maximise, standardise
 from benchmark.models.expansion import Expanded
 from benchmark.models.gmm import Gmm, expect
@@ -58,12 +60,23 @@ def test_one_gmm_step_equals_scikit_learns():
     frames = standardise(speech(0, clips=7).frames)[0]
     start = Mixtures(np.full((1, 4), 0.25), frames[None, ::300].astype(float), np.ones((1, 4, 5)))
     moments, log_likelihood = expect(Expectation(Expanded(frames), 1, 4), start)
-    ours = maximise(moments, 0)
+    ours = maximise(moments, 0, added_variance=0.01)
     initial = {"weights_init": start.weights[0], "means_init": start.means[0], "precisions_init": np.ones((4, 5))}
-    theirs = GaussianMixture(4, covariance_type="diag", max_iter=1, reg_covar=0, **initial).fit(frames.astype(float))
+    theirs = GaussianMixture(4, covariance_type="diag", max_iter=1, reg_covar=0.01, **initial).fit(frames.astype(float))
     assert log_likelihood == pytest.approx(theirs.lower_bound_, rel=1e-5)
     for own, other in zip(ours, (theirs.weights_, theirs.means_, theirs.covariances_), strict=True):
         assert own[0] == pytest.approx(other, abs=1e-4)
+
+
+@given(st.integers(0, 99), st.sampled_from([1, 70, 700, 9000]), st.integers(1, 9))
+def test_k_means_finds_clusters_that_lie_apart_and_sums_them(seed, length, count):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(count, size=length)
+    frames = (5 * np.eye(9)[truth] + rng.normal(0, 0.02, (length, 9))).astype(np.float32)
+    labels, moments = cluster(Expanded(frames), count, rng)
+    assert adjusted_rand_score(truth, labels) == 1
+    terms = np.column_stack([frames**2, frames, np.ones(length)])
+    assert moments == pytest.approx(np.eye(count)[labels].T @ terms, rel=1e-4, abs=1e-4)
 
 
 def test_hmm_likelihoods_equal_hmmlearns_on_overlapping_spans():
