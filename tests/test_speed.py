@@ -1,10 +1,12 @@
 """The speed benchmark runs, and its outputs agree. No time is asserted."""
 
+import os
 import subprocess
 import sys
 
 import pandas as pd
 
+from benchmark.cli import main
 from benchmark.speed.timing import Timing, largest_relative, time_side_by_side
 
 
@@ -46,3 +48,11 @@ def test_a_peer_that_disagrees_or_is_missing_is_marked():
         "other": "NO",
         "gone": "not installed",
     }
+
+
+def test_a_clone_or_a_corpus_that_is_missing_is_named_before_anything_is_timed(root, isolated, capsys, monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))  # the command unsets some
+    assert main(["speed", "--against", str(isolated)]) == 2
+    assert f"{isolated} has no MLproject" in capsys.readouterr().err
+    assert main(["speed", "--against", str(root), "--data-dir", str(isolated)]) == 2
+    assert "corpus download crema-d" in capsys.readouterr().err

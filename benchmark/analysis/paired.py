@@ -7,12 +7,13 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from benchmark.analysis.intervals import SIGNIFICANCE, mean_and_variance
-from benchmark.arrays import Floats
+from benchmark.arrays import Floats, Ints
 
 FLIPS = 2**14  # sign patterns: all of them up to 14 speakers, else a fixed random draw
 _FLIPS_FOR_RANKING = 2**11
 TIE = 1e-6  # of the differences' total size: sums this near are equal, as they were before a CSV rounded them
 _ROWS = 256  # tests per matrix product
+_SIGNS_AT_ONCE = 1 << 21
 
 
 def paired_test(differences: Floats) -> pd.DataFrame:
@@ -24,9 +25,9 @@ def paired_test(differences: Floats) -> pd.DataFrame:
     mean, variance = mean_and_variance(differences)
     margin = stdtrit(count - 1, 1 - SIGNIFICANCE / 2) * np.sqrt(variance)
     known = np.nan_to_num(differences)
-    signs, p_values = _signs(known.shape[1], FLIPS), np.empty(len(known))
+    p_values = np.empty(len(known))
     for first in range(0, len(known), _ROWS):
-        flipped = np.abs((some := known[first : first + _ROWS]) @ signs.T)
+        flipped = np.abs(_flipped_sums(some := known[first : first + _ROWS], FLIPS))
         least = flipped[:, :1] - TIE * np.abs(some).sum(1, keepdims=True) - 1e-9
         p_values[first : first + _ROWS] = (flipped >= least).mean(1)
     return pd.DataFrame(
@@ -56,7 +57,7 @@ def behind_the_best(accuracy: Floats) -> Floats:
     The p-value is doubled, so that for two systems it is that of the two-sided `paired_test`.
     """
     accuracy = np.nan_to_num(accuracy - np.nanmean(accuracy, 0, keepdims=True) if len(accuracy) else accuracy)
-    sums = (accuracy @ _signs(accuracy.shape[1], _FLIPS_FOR_RANKING).T).astype(np.float32)
+    sums = _flipped_sums(accuracy, _FLIPS_FOR_RANKING).astype(np.float32)
     p_values = np.ones(len(accuracy))
     for system, own in enumerate(accuracy):
         spread = np.linalg.norm(accuracy - own, axis=1)
@@ -72,14 +73,22 @@ def shahin_t(mean_a: float, sd_a: float, mean_b: float, sd_b: float, n: int) -> 
         return float((mean_a - mean_b) / np.sqrt((sd_a**2 + sd_b**2) / n))
 
 
-@lru_cache(maxsize=4)
-def _signs(n_speakers: int, most: int) -> Floats:
-    """(patterns, speakers) of ±1, the first all +1. They come from a hash, which the report's script repeats."""
+def _flipped_sums(values: Floats, most: int) -> Floats:
+    """(rows, patterns) sums of (rows, speakers) `values` under each pattern of signs."""
+    n_speakers, count = values.shape[1], min(2 ** values.shape[1], most)
+    step = _SIGNS_AT_ONCE // max(n_speakers, 1)
+    parts = (_signs(n_speakers, most, range(count)[first : first + step]) for first in range(0, count, step))
+    return np.hstack([values @ signs.T for signs in parts])
+
+
+@lru_cache(maxsize=64)
+def _signs(n_speakers: int, most: int, patterns: range) -> Ints:
+    """(patterns, speakers) of ±1, pattern 0 all +1. They come from a hash, which the report's script repeats."""
     if 2**n_speakers <= most:
-        return 1.0 - 2 * (np.arange(2**n_speakers)[:, None] >> np.arange(n_speakers) & 1)
-    bits = np.arange(most * n_speakers, dtype=np.uint32) * np.uint32(0x9E3779B9)
+        return 1 - 2 * (np.array(patterns)[:, None] >> np.arange(n_speakers) & 1)
+    bits = np.arange(patterns.start * n_speakers, patterns.stop * n_speakers, dtype=np.uint32) * np.uint32(0x9E3779B9)
     for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):  # MurmurHash3's finaliser, up to its top bit
         bits = (bits ^ bits >> shift) * np.uint32(factor)
-    signs = 1.0 - 2 * (bits >> 31).reshape(most, n_speakers)
-    signs[0] = 1
+    signs = 1 - 2 * (bits >> 31).astype(np.int8).reshape(-1, n_speakers)
+    signs[: int(patterns.start == 0)] = 1
     return signs

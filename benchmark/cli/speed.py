@@ -3,9 +3,11 @@
 import argparse
 import os
 from pathlib import Path
+from typing import Any
 
 from benchmark.cli.options import add_settings, read_settings
 from benchmark.errors import InputError
+from benchmark.settings import Settings
 
 _FORMATS = {
     "seconds": "{:.4f}",
@@ -24,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--commands", action="store_true", help="also time whole commands, which takes about 25 minutes"
     )
+    parser.add_argument(
+        "--against", type=Path, metavar="CLONE", help="time whole commands beside this other version, and no stages"
+    )
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write the table to this new file")
 
 
@@ -33,28 +38,18 @@ def main(options: argparse.Namespace) -> int:
         raise InputError(f"--csv {options.csv} must be a new file in a folder that exists.")
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # before NumPy loads: both sides get the best BLAS kernels
         os.environ.pop(name, None)
-    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    if cores:  # one core for all, since not every peer obeys a thread limit
-        os.sched_setaffinity(0, {max(cores)})
 
     import pandas as pd
-    from threadpoolctl import threadpool_limits
 
-    from benchmark.speed.commands import command_rows
-    from benchmark.speed.stages import timings
-    from benchmark.speed.timing import matrix_product_rate, time_side_by_side
+    from benchmark.speed.commands import command_rows, version_rows
     from benchmark.tables import write_table
 
-    settings, rows = read_settings(options), []
-    corpus, stages = timings(settings)
-    with threadpool_limits(1):
-        peak = matrix_product_rate()
-        print(f"On {corpus}, one thread. Float32 matrix products peak at {peak / 1e9:.0f} GFLOP/s.", flush=True)
-        for timing in stages:
-            print(f"  timing {timing.stage}", flush=True)
-            rows += time_side_by_side(timing, max(options.rounds, 1), peak)
-    if cores:
-        os.sched_setaffinity(0, cores)
+    settings = read_settings(options)
+    rows = (
+        list(version_rows(options.against, settings.data_dir))
+        if options.against
+        else _stage_rows(settings, options.rounds)
+    )
     if options.commands:
         rows += command_rows(settings.corpus, settings.data_dir)
 
@@ -63,3 +58,25 @@ def main(options: argparse.Namespace) -> int:
     if options.csv:
         write_table(table, options.csv)
     return int((table["agrees"] == "NO").any())
+
+
+def _stage_rows(settings: Settings, rounds: int) -> list[dict[str, Any]]:
+    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    if cores:  # one core for all, since not every peer obeys a thread limit
+        os.sched_setaffinity(0, {max(cores)})
+
+    from threadpoolctl import threadpool_limits
+
+    from benchmark.speed.stages import timings
+    from benchmark.speed.timing import matrix_product_rate, time_side_by_side
+
+    (corpus, stages), rows = timings(settings), []
+    with threadpool_limits(1):
+        peak = matrix_product_rate()
+        print(f"On {corpus}, one thread. Float32 matrix products peak at {peak / 1e9:.0f} GFLOP/s.", flush=True)
+        for timing in stages:
+            print(f"  timing {timing.stage}", flush=True)
+            rows += time_side_by_side(timing, max(rounds, 1), peak)
+    if cores:
+        os.sched_setaffinity(0, cores)
+    return rows

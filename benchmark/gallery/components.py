@@ -10,6 +10,8 @@ from benchmark.features.encoder import Encoder
 from benchmark.systems.registry import Registry
 from benchmark.systems.spec import Classifier
 
+_FORMERLY = {"highest_hz": None, "added_variance": 0}  # parameters that format 1 lacked, as it behaved
+
 
 def describe(registry: Registry, classifiers: Sequence[Classifier]) -> tuple[dict[str, Any], dict[str, Path]]:
     """The index's entries, and the encoders' files by the names that they take in the gallery."""
@@ -43,8 +45,8 @@ def restore(index: dict[str, Any], folder: Path, protocol: str | Path | None) ->
             elif name not in getattr(installed, kind):
                 raise InputError(f"The gallery uses the plug-in {name!r}. Give the --protocol file that names it.")
         definitions.append(own)
-    features, models = definitions
-    for name, component in Registry.gather(features).features.items():
-        if name in features and "highest_hz" in component.parameters:
-            features[name].setdefault("highest_hz", None)  # those of format 1 had none, and heard the whole band
-    return Registry.gather(features, models)
+    gathered = Registry.gather(*definitions)
+    for stored, components in zip(definitions, (gathered.features, gathered.models), strict=True):
+        for name, own in stored.items():
+            stored[name] = {key: old for key, old in _FORMERLY.items() if key in components[name].parameters} | own
+    return Registry.gather(*definitions)

@@ -29,7 +29,8 @@ class Nuisance:
 
 def spread_of(frames: Floats) -> float:
     """The root mean square distance of (frames, dimensions) from their mean."""
-    return float(np.sqrt(frames.var(0, dtype=np.float64).sum()))
+    centred = frames - np.full(len(frames), 1 / len(frames), frames.dtype) @ frames
+    return float(np.sqrt(np.einsum("td,td->t", centred, centred).mean(dtype=np.float64)))
 
 
 @lru_cache

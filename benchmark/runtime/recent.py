@@ -7,7 +7,7 @@ from cachetools import LRUCache, cached
 
 from benchmark.arrays import Arrays
 
-_MOST_BYTES = 200 << 20
+_MOST_BYTES = 150 << 20
 
 
 def _size(arrays: Arrays) -> int:

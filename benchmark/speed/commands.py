@@ -1,5 +1,6 @@
 """Whole commands, timed from the shell's side, each in a folder and with a cache of its own."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -7,56 +8,88 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from benchmark.errors import RunFailed
+from benchmark.errors import InputError, RunFailed
+from benchmark.resources import PACKAGE
 from benchmark.results import Results
+
+_CORPORA = ("crema-d", "emodb")
+_SEED_SPREAD = 1.0  # points, in the mean SIA of a few systems
+
+
+class _Timed(NamedTuple):
+    seconds: float
+    sia: dict[tuple[str, str], float]  # of each system, with and without mean subtraction
 
 
 def command_rows(corpus: str, data_dir: Path) -> Iterator[dict[str, Any]]:
+    """Beside hmmlearn, a cold cache and one worker."""
     with tempfile.TemporaryDirectory() as folder:
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("MLFLOW_")}
-        environment["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder}/mlflow.db"
 
-        def run(name: str, cache: str, *options: str) -> tuple[float, float]:
-            """Seconds, and the best SIA."""
-            places = [
-                "--corpus",
-                corpus,
-                "--data-dir",
-                data_dir,
-                "--cache-dir",
-                Path(folder, cache),
-                "--out",
-                Path(folder, "out", name),
-            ]
-            command = [sys.executable, "-m", "benchmark", "run", *options, *map(str, places)]
-            start = time.perf_counter()
-            done = subprocess.run(command, env=environment, capture_output=True, text=True, cwd=folder)
-            if done.returncode:
-                raise RunFailed(f"`speakerbench run {' '.join(options)}` failed: {done.stderr[-2000:]}")
-            return time.perf_counter() - start, Results.load(Path(folder, "out", name)).ranking["sia"].max()
+        def run(cache: str, **options: object) -> _Timed:
+            return _run(Path(folder), corpus=corpus, data_dir=data_dir, cache_dir=Path(folder, cache), **options)
 
-        def row(
-            stage: str, peer: str, ours: tuple[float, float], theirs: tuple[float, float], tolerance: float
-        ) -> dict[str, Any]:
-            gap = theirs[1] - ours[1]
-            times = {"seconds": ours[0], "peer_seconds": theirs[0], "ratio": theirs[0] / ours[0]}
-            verdict = {
-                "difference": gap,
-                "measure": "SIA below the peer's, in points",
-                "agrees": "yes" if gap <= tolerance else "NO",
-            }
-            return {"stage": stage, "peer": peer, **times, **verdict}
+        run("warm-up", protocol="unbiased", systems="lfpc-hmm", speakers=2, folds=1)  # compiles, and makes the store
+        ours, theirs = (run(name, protocol="unbiased", systems=f"lfpc-{name}") for name in ("hmm", "hmmlearn"))
+        theirs = theirs._replace(sia=dict(zip(ours.sia, theirs.sia.values(), strict=True)))
+        yield _row("unbiased, lfpc-hmm, cold cache", "lfpc-hmmlearn", ours, theirs, 0.5)
 
-        hmm = ("--protocol", "unbiased", "--systems", "lfpc-hmm")
-        run("warm-up", "warm-up", *hmm, "--speakers", "2", "--folds", "1")  # compiles, and makes the store
-        ours, theirs = run("hmm", "hmm", *hmm), run("hmmlearn", "hmmlearn", *hmm[:-1], "lfpc-hmmlearn")
-        yield row("unbiased, lfpc-hmm, cold cache", "lfpc-hmmlearn", ours, theirs, 0.5)
+        cold = run("grid", jobs=2)
+        yield _row("emotional, full grid, repeated", "cold cache", run("grid", jobs=2), cold, 0)
+        yield _row("emotional, full grid, two workers", "one worker", cold, run("single", jobs=1), 0)
 
-        grid = ("--protocol", "emotional")
-        cold = run("cold", "grid", *grid, "--jobs", "2")
-        yield row("emotional, full grid, repeated", "cold cache", run("again", "grid", *grid, "--jobs", "2"), cold, 0)
-        yield row(
-            "emotional, full grid, two workers", "one worker", cold, run("single", "single", *grid, "--jobs", "1"), 0
-        )
+
+def version_rows(other: Path, data_dir: Path) -> Iterator[dict[str, Any]]:
+    """Beside the checkout of another version. Each command starts with no cache, no compiled kernel and no store."""
+    for checkout in (checkouts := (PACKAGE.parent, other.absolute())):
+        if not (checkout / "MLproject").is_file():
+            raise InputError(f"--against compares two clones of speakerbench, and {checkout} has no MLproject.")
+        compileall.compile_dir(checkout / "benchmark", quiet=1)  # as installing does
+    if missing := [name for name in _CORPORA if not (data_dir / name).is_dir()]:
+        raise InputError(f"{data_dir} lacks {missing[0]}. Get it with `speakerbench corpus download {missing[0]}`.")
+    crema_d, emodb = (f"{name}:{data_dir.absolute() / name}" for name in _CORPORA)
+    commands: dict[tuple[str, ...], dict[str, Any]] = {
+        ("mfcc-gmm on EmoDB", "the same, repeated"): {"corpus": emodb, "systems": "mfcc-gmm"},
+        ("mlflow run, whisper",): {"launched": True, "protocol": "whisper"},
+        ("emotional on CREMA-D",): {"corpus": crema_d},
+        ("biased on simulated speech",): {"protocol": "biased"},
+    }
+    for stages, options in commands.items():
+        sides = []
+        for checkout in checkouts:
+            with tempfile.TemporaryDirectory() as folder:  # as the data folder, it has no encoder and no corpus
+                places = {"data_dir": folder, "cache_dir": Path(folder, "cache")}
+                sides.append([_run(Path(folder), checkout, **options, **places) for _ in stages])
+        yield from (_row(stage, other.name, *pair, _SEED_SPREAD) for stage, *pair in zip(stages, *sides, strict=True))
+
+
+def _run(folder: Path, checkout: Path = PACKAGE.parent, launched: bool = False, **options: object) -> _Timed:
+    """`speakerbench run`, or if `launched`, `mlflow run`. Its store and its compiled kernels are in `folder`."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MLFLOW_")} | {
+        "MLFLOW_TRACKING_URI": f"sqlite:///{folder}/mlflow.db",
+        "MLFLOW_DISABLE_TELEMETRY": "true",
+        "NUMBA_CACHE_DIR": str(folder / "kernels"),
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}",
+        "PYTHONPATH": str(checkout),
+    }
+    options["out"] = out = tempfile.mkdtemp(dir=folder)
+    command = (
+        ["mlflow", "run", str(checkout), "--env-manager=local", *(f"-P{name}={own}" for name, own in options.items())]
+        if launched
+        else ["benchmark", "run", *(f"--{name.replace('_', '-')}={own}" for name, own in options.items())]
+    )
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-m", *command], env=environment, capture_output=True, text=True, cwd=folder)
+    seconds = time.perf_counter() - start
+    if done.returncode:
+        raise RunFailed(f"`{' '.join(command)}` failed: {done.stderr[-2000:]}")
+    return _Timed(seconds, {(row.system, row.cms): row.sia for row in Results.load(out).ranking.itertuples()})
+
+
+def _row(stage: str, peer: str, ours: _Timed, theirs: _Timed, tolerance: float) -> dict[str, Any]:
+    gap = fmean(theirs.sia[system] - ours.sia[system] for system in ours.sia.keys() & theirs.sia.keys())
+    times = {"seconds": ours.seconds, "peer_seconds": theirs.seconds, "ratio": theirs.seconds / ours.seconds}
+    verdict = {"measure": "mean SIA below the peer's, in points", "agrees": "yes" if gap <= tolerance else "NO"}
+    return {"stage": stage, "peer": peer, **times, "difference": gap, **verdict}

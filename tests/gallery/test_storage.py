@@ -102,3 +102,11 @@ def test_a_gallery_carries_its_encoder_and_knows_it(enrol, people, corpus, small
         Gallery.load("moved")
     with pytest.raises(InputError, match="robust uses no encoder"):
         enrol("other", people, encoder="mine.onnx", system="robust")
+
+
+def test_a_gmm_that_was_stored_without_added_variance_trains_new_speakers_without(corpus, isolated):
+    benchmark.enrol(isolated / "old", corpus, system="mfcc-gmm", jobs=1, progress=False)
+    index = json.loads((file := isolated / "old" / "gallery.json").read_text())
+    assert index["models"]["gmm"].pop("added_variance") > 0
+    file.write_text(json.dumps(index))
+    assert benchmark.Gallery.load(isolated / "old").recogniser.registry.models["gmm"].instance.added_variance == 0
