@@ -10,6 +10,7 @@ from benchmark.models.base import Model, Speech, span_means
 from benchmark.models.emissions import standardise
 from benchmark.models.excerpts import aligned_background, excerpts, joined, keep_background
 from benchmark.models.nuisance import Nuisance, spread_of
+from benchmark.models.perceptron import Perceptron
 
 _BATCH = 512
 _ROUNDS = 20  # the weights of the later half are averaged
@@ -42,26 +43,22 @@ class Mlp(Model):
 
     def _train(self, speakers: Sequence[Speech], seed: int) -> Arrays:
         """A network with one output for each of `speakers`, who are drawn equally often."""
-        from sklearn.neural_network import MLPClassifier
-
         rng, frames, classes = np.random.default_rng(seed), joined(speakers), np.arange(len(speakers))
         (_, centre, scale), spread = standardise(frames), spread_of(frames)
         centre, scale = centre.astype(np.float32), scale.astype(np.float32)
         lengths = np.array([len(one.frames) for one in speakers])
         count = _BATCH * -(-min(self.examples, _MAX_VIEWS * len(frames)) // (_ROUNDS * _BATCH))
-        network = MLPClassifier(
-            (self.hidden,), batch_size=_BATCH, learning_rate_init=self.learning_rate, shuffle=False, random_state=seed
-        )
+        network = Perceptron((frames.shape[1], self.hidden, len(classes)), self.learning_rate, rng)
         history = []
         for _ in range(_ROUNDS):
             labels = rng.choice(classes, count)
             drawn = frames[np.cumsum(lengths)[labels] - 1 - rng.integers(lengths[labels])]
             inputs = (self.nuisance(drawn[:, None], spread, rng)[:, 0] - centre) / scale
-            network.partial_fit(
-                inputs + self.noise * rng.standard_normal(inputs.shape, np.float32), labels, classes=classes
-            )
-            history.append([array.copy() for array in network.coefs_ + network.intercepts_])
-        first, second, first_biases, second_biases = (np.mean(a, 0) for a in zip(*history[_ROUNDS // 2 :], strict=True))
+            inputs += self.noise * rng.standard_normal(inputs.shape, np.float32)
+            for start in range(0, count, _BATCH):
+                network.step(inputs[start : start + _BATCH], labels[start : start + _BATCH])
+            history.append([array.copy() for array in network.parameters])
+        first, first_biases, second, second_biases = (np.mean(a, 0) for a in zip(*history[_ROUNDS // 2 :], strict=True))
         return {
             "centre": centre,
             "scale": scale,
@@ -80,7 +77,5 @@ def _activations(state: Arrays, frames: Floats) -> Floats:
 
 
 def _centred(outputs: Floats) -> Floats:
-    """(..., classes) that sum to zero. Of two classes, scikit-learn gives only the second's lead over the first."""
-    if outputs.shape[-1] == 1:
-        outputs = np.concatenate([np.zeros_like(outputs), outputs], axis=-1)
+    """(..., classes) that sum to zero."""
     return outputs - outputs.mean(-1, keepdims=True)

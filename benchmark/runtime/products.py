@@ -12,7 +12,7 @@ from benchmark.runtime.lanes import FUSED, VECTOR, WIDTH, intrinsic, require_flo
 
 # Rows × vectors of sums that the registers hold, the widest first. They decide the speed, and not the result.
 _HAS_AVX512 = "+avx512f" in binding.get_host_cpu_features().flatten()
-_TILES = ((4, 4), (8, 3), (8, 1)) if _HAS_AVX512 else ((5, 1),)
+_TILES = ((4, 4), (8, 3), (8, 1)) if _HAS_AVX512 else ((6, 1),)
 
 
 @kernel

@@ -5,6 +5,7 @@ import pytest
 from scipy.special import logsumexp, softmax
 from scipy.stats import norm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 from benchmark.models.base import Speech
@@ -12,6 +13,7 @@ from benchmark.models.embedding import Embedding
 from benchmark.models.emissions import Mixtures
 from benchmark.models.excerpts import aligned_background, excerpts, keep_background, windows
 from benchmark.models.nuisance import Nuisance
+from benchmark.models.perceptron import Perceptron
 from benchmark.models.supervector import posteriors, weighted_span_means
 from benchmark.models.svm import Svm
 from benchmark.models.ubm import Ubm, adapt
@@ -131,3 +133,18 @@ def test_the_background_is_aligned_on_shared_conditions(enrolled_in, expected):
     enrolment = clips_of(np.ones((40, 1)), 1, conditions=(enrolled_in,))
     (moved,) = aligned_background(keep_background([background], 0), [enrolment])
     assert [clip.mean() for clip in moved.clips()] == expected
+
+
+def test_the_perceptron_takes_scikit_learns_steps(rng):
+    inputs, labels = rng.normal(size=(200, 6)).astype(np.float32), np.arange(200) % 4
+    ours, theirs = Perceptron((6, 9, 4), 0.01, rng), MLPClassifier((9,), batch_size=20, shuffle=False, max_iter=1)
+    with pytest.warns(match="converged"):
+        theirs.set_params(warm_start=True, learning_rate_init=0.01).fit(inputs, labels)  # to make its arrays
+        theirs.coefs_, theirs.intercepts_ = ([own.copy() for own in ours.parameters[first::2]] for first in (0, 1))
+        theirs.fit(inputs, labels)
+    for start in range(0, 200, 20):
+        ours.step(inputs[start : start + 20], labels[start : start + 20])
+    for own, other in zip(
+        ours.parameters[::2] + ours.parameters[1::2], theirs.coefs_ + theirs.intercepts_, strict=True
+    ):
+        np.testing.assert_allclose(own, other, atol=1e-5)
