@@ -125,12 +125,10 @@ class Score(_OnSpeakers):
         """The whole gallery's state, and the PCA."""
 
         def joined() -> Arrays:
-            parts = list(map(run.get, fits))
-            return (
-                {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} if parts[1:] else parts[0]
-            )
+            first, *rest = map(run.get, self.needs(run))
+            return {name: np.concatenate([part[name] for part in (first, *rest)]) for name in first} if rest else first
 
-        state = remembered(digest(list(map(run.key, fits := self.needs(run)))), joined)
+        state = remembered(digest(list(map(run.key, self.needs(run)))), joined)
         return {name: values.copy() for name, values in state.items()}, _result(run, self.pca)
 
 

@@ -16,6 +16,7 @@ from benchmark.analysis.tally import Cells
 from benchmark.arrays import Arrays
 from benchmark.errors import RunFailed
 from benchmark.experiment.archive import ARCHIVE, write_archive
+from benchmark.experiment.blocks import decide_all
 from benchmark.experiment.deciding import Decide, Surface
 from benchmark.experiment.keeping import keep_scores, kept_systems
 from benchmark.experiment.label_audit import audit_labels
@@ -26,7 +27,7 @@ from benchmark.experiment.overlap import Overlap
 from benchmark.experiment.plan import Plan
 from benchmark.experiment.preparation import prepare
 from benchmark.experiment.record import extra_data, make_record, record_head, system_record
-from benchmark.experiment.sampling import decide_all, sample_notes, sampled
+from benchmark.experiment.sampling import sample_notes, sampled
 from benchmark.experiment.screening import screen
 from benchmark.experiment.search import search_notes, search_parameters
 from benchmark.experiment.tables import result_tables
@@ -51,8 +52,8 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
     with runtime.timed("features"):
         experiment, broken = prepare(plan, screened, systems, runtime)
     files = {file for system in systems for file in system.score_files}
-    experiment = replace(experiment, imported={file: read_scores(Path(file.path), experiment.labels) for file in files})
-    cells, whole, experiment = Cells(experiment.trials, plan.protocol), experiment, sampled(experiment)
+    whole = replace(experiment, imported={file: read_scores(Path(file.path), experiment.labels) for file in files})
+    cells, experiment = Cells(whole.trials, plan.protocol), sampled(whole)
     in_blocks = experiment is not whole
 
     causes = {
@@ -125,7 +126,7 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
 
 def _in_running_order(systems: list[System]) -> list[System]:
     """One system of each model goes first: workers then compile different kernels, and the time left is known early."""
-    return list(dict.fromkeys([*{system.model: system for system in systems if not system.rule}.values(), *systems]))
+    return list(dict.fromkeys([*{system.model: system for system in systems if not system.fusion}.values(), *systems]))
 
 
 def _side_studies(systems: list[System], cells: Cells) -> list[Step]:

@@ -23,6 +23,7 @@ from typing import Any, Protocol
 from benchmark.errors import InputError
 from benchmark.runtime.collector import collect_seldom
 from benchmark.runtime.digests import package_digest
+from benchmark.runtime.recent import remembered
 
 Task = tuple[Callable[..., Any], tuple[Any, ...]]
 
@@ -144,6 +145,7 @@ def _call_from(path: Path, function: Callable[..., Any], arguments: tuple[Any, .
 
 @lru_cache(maxsize=1)
 def _read_shared(path: Path) -> Any:
+    remembered.cache_clear()  # another stage reads other things
     return pickle.loads(path.read_bytes())
 
 

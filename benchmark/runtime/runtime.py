@@ -13,6 +13,7 @@ from rich.progress import Progress
 from benchmark.runtime.cache import Cache
 from benchmark.runtime.executor import Executor, Task, UnderWay, open_executor
 from benchmark.runtime.progress import Bar, open_progress
+from benchmark.runtime.recent import remembered
 from benchmark.settings import Settings, cache_limit
 
 _CLOCK_SLACK = 2  # seconds; some file systems keep coarse times
@@ -84,5 +85,8 @@ def open_runtime(settings: Settings, console: Console) -> Iterator[Runtime]:
         open_executor(settings.jobs, settings.scheduler) as executor,
         open_progress(console) as progress,
     ):
-        yield Runtime(cache, executor, progress)
+        try:
+            yield Runtime(cache, executor, progress)
+        finally:
+            remembered.cache_clear()
     cache.trim(most_bytes, start - _CLOCK_SLACK)
