@@ -46,7 +46,7 @@ def detect(scores: Floats, truth: Ints) -> Detection:
         eer,
         float(min(1, (rejected + accepted * (1 - TARGET_PRIOR) / TARGET_PRIOR).min())),
         _cllr((targets, impostors), (own_below, as_true)),
-        eer + _eer_influence(own_below, as_true, as_claimed=below(others.T)),
+        eer + _eer_influence(own_below, as_true, as_claimed=below(np.ascontiguousarray(others.T))),
         100 * targets.searchsorted(thresholds, "right") / len(targets),
     )
 

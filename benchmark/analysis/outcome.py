@@ -24,8 +24,12 @@ def summarise(scores: Floats, truth: Ints, primary: Bools, environment: Ints) ->
 def decide(scores: Floats, truth: Ints) -> tuple[Ints, Ints]:
     """(trials,) the best speaker, and the true one's rank. A tie goes to the earlier speaker."""
     own, scored = np.take_along_axis(scores, truth[:, None].astype(np.int64), 1), ~np.isnan(scores[:, 0])
-    ahead = (scores > own) | ((scores == own) & (np.arange(scores.shape[1], dtype=truth.dtype) < truth[:, None]))
-    found = np.where(scored, [scores.argmax(1), 1 + ahead.sum(1, np.int16)], UNSCORED).astype(np.int16)
+    ahead, level = scores > own, scores == own
+    if np.count_nonzero(level) > scored.sum():
+        ahead |= level & (np.arange(scores.shape[1], dtype=truth.dtype) < truth[:, None])
+    found = np.where(scored, [scores.argmax(1), 1 + np.einsum("ts->t", ahead, dtype=np.int16)], UNSCORED).astype(
+        np.int16
+    )
     return found[0], found[1]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from benchmark import __version__
 from benchmark.errors import InputError, RunFailed, unknown
-from benchmark.runtime.collector import collect_seldom
+from benchmark.runtime.memory import tune_memory
 
 COMMANDS = {
     "run": "run a protocol: every system, its statistics and its report, tracked in MLflow",
@@ -89,7 +89,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal or a pipe may lack a minus sign, or a speaker's name
     if arguments is None:
-        collect_seldom()
+        tune_memory()
     try:
         options = parse(sys.argv[1:] if arguments is None else arguments)
         return int(import_module(f"benchmark.cli.{options.command}").main(options))

@@ -9,14 +9,15 @@ import numpy as np
 from benchmark.analysis.outcome import summarise
 from benchmark.arrays import Arrays, Bools, Floats, Ints
 from benchmark.experiment.experiment import Experiment
-from benchmark.experiment.scoring import leaf_scores, score_steps
-from benchmark.runtime.digests import own_code, source_digest
+from benchmark.experiment.scoring import leaf_scores, score_steps, scores_key
+from benchmark.runtime.digests import digest, own_code, source_digest
+from benchmark.runtime.recent import remembered
 from benchmark.runtime.steps import Step
 from benchmark.scores import fusion
 from benchmark.scores.rules import NONE, settled
 from benchmark.scores.table import ScoreTable
 from benchmark.scores.tuning import accuracy_of_weights, simplex
-from benchmark.systems.spec import Classifier, Fusion, Node, ScoreFile, System, nodes
+from benchmark.systems.spec import GATED, LINEAR, LOGISTIC, Classifier, Fusion, Node, ScoreFile, System, nodes
 
 _CODE = own_code("experiment.deciding"), source_digest("scores.fusion", "analysis.outcome", "protocol.trials")
 _SURFACE_STEPS = 20
@@ -50,7 +51,7 @@ class Decide(_OnScores):
 
     def compute(self, run: Experiment) -> Arrays:
         root, truth, chosen = self.system.root, run.trials.speaker, _tuning_trials(run, self.system)
-        data = fusion.Labelled(partial(leaf_scores, run), truth, run.trials.shares(chosen)).only(chosen)
+        data = fusion.Labelled(partial(_evidence, run), truth, run.trials.shares(chosen)).only(chosen)
         fits: list[tuple[Node, Floats]] = [(root, np.empty(0))]
         if fusion.needs_tuning(root) or self.system.searched:
             fits = fusion.cross_fit(
@@ -61,7 +62,7 @@ class Decide(_OnScores):
             extras["tried"] = np.array([tried for _, tried in fits])
         if isinstance(tree := fits[0][0], Fusion):
             extras["undecided"] = np.array(
-                data.shares @ (settled(tree.rule, fusion.members_of(tree, data.scores)) == NONE)
+                data.shares @ (settled(tree.rule, fusion.members_of(tree, data.evidence)) == NONE)
             )
         scores = system_scores(run, self.system, extras["weights"]).values
         return summarise(scores, truth, run.primary, run.trials.cells[1]) | extras
@@ -82,7 +83,7 @@ class Surface(_OnScores):
         root = self.system.root
         assert isinstance(root, Fusion)
         members, weights = (
-            fusion.members_of(root, partial(leaf_scores, run)),
+            fusion.members_of(root, partial(_evidence, run)),
             simplex(len(root.members), _SURFACE_STEPS),
         )
         sia: list[Floats] = []
@@ -96,13 +97,18 @@ class Surface(_OnScores):
 
 def system_scores(run: Experiment, system: System, weights: Floats) -> ScoreTable:
     """Under the `weights` of `Decide`: one row for all trials, or one for each group of speakers."""
-    trees, scores = weighted_trees(system, weights), partial(leaf_scores, run)
-    fused = (
-        fusion.fuse_by_group(trees, scores, speaker_groups(run)[run.trials.speaker])
-        if trees[1:]
-        else fusion.fuse(trees[0], scores)
-    )
-    return ScoreTable(fused, run.labels)
+    trees, groups = weighted_trees(system, weights), speaker_groups(run)[run.trials.speaker]
+    return ScoreTable(fusion.fuse_by_group(trees, partial(_evidence, run), groups % len(trees)), run.labels)
+
+
+def _evidence(run: Experiment, node: Node, rule: str) -> Floats:
+    """A classifier's posteriors are remembered, since dozens of fusions weigh them."""
+    compute = partial(fusion.evidence_of(partial(leaf_scores, run)), node, rule)
+    if rule in (LINEAR, GATED) or any(isinstance(each, ScoreFile) for each in nodes(node)):
+        return compute()
+    keys = [scores_key(run, each) for each in nodes(node) if isinstance(each, Classifier)]
+    key = digest(repr(node), rule == LOGISTIC, keys)
+    return remembered(key, lambda: {"evidence": compute()})["evidence"]
 
 
 def weighted_trees(system: System, weights: Floats) -> list[Node]:

@@ -78,9 +78,9 @@ class OpenSet(Step):
         truth = members.searchsorted(run.trials.speaker[chosen]) % len(members)  # for a stranger, it only picks a group
         if fusion.needs_tuning(root):
             groups = fusion.speaker_groups(len(members), run.tuning[0], run.trainer.seed)
-            data = fusion.Labelled(scores, truth, ours).only(is_member[chosen])
+            data = fusion.Labelled(weighed := fusion.evidence_of(scores), truth, ours).only(is_member[chosen])
             trees = [tree for tree, _ in fusion.cross_fit(root, data, groups, run.tuning[1], run.trainer.seed)]
-            fused = fusion.fuse_by_group(trees, scores, groups[truth])
+            fused = fusion.fuse_by_group(trees, weighed, groups[truth])
         else:
             fused = fusion.fuse(root, scores)
         return {"identified": open_set_curve(fused.max(1), ours * (fused.argmax(1) == truth), theirs)}

@@ -140,8 +140,12 @@ def leaf_scores(run: Experiment, leaf: Leaf) -> Floats:
     """(trials, speakers), in the order of `run.trials`."""
     if isinstance(leaf, ScoreFile):
         return run.imported[leaf].values
-    key = digest(list(map(run.key, steps := score_steps(run, leaf))))
-    return remembered(key, lambda: {"scores": np.concatenate([run.get(step)["scores"] for step in steps])})["scores"]
+    parts = (run.get(step)["scores"] for step in score_steps(run, leaf))
+    return remembered(scores_key(run, leaf), lambda: {"scores": np.concatenate(list(parts))})["scores"]
+
+
+def scores_key(run: Experiment, classifier: Classifier) -> str:
+    return digest(list(map(run.key, score_steps(run, classifier))))
 
 
 def _training_key(run: Experiment, classifier: Classifier) -> list[object]:

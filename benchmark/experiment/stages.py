@@ -126,7 +126,8 @@ def run_experiment(plan: Plan, runtime: Runtime, folder: Path, announce: Announc
 
 def _in_running_order(systems: list[System]) -> list[System]:
     """One system of each model goes first: workers then compile different kernels, and the time left is known early."""
-    return list(dict.fromkeys([*{system.model: system for system in systems if not system.fusion}.values(), *systems]))
+    first = {system.model: system for system in systems if not system.fusion}
+    return list(dict.fromkeys([*first.values(), *systems]))
 
 
 def _side_studies(systems: list[System], cells: Cells) -> list[Step]:

@@ -29,14 +29,17 @@ class Lsf(Feature):
     def extract(self, signal: Signal) -> Floats:
         """In radians, rising, between 0 and π."""
         predictors = self.predictors(signal)
-        cosines = [_real_roots(matrix @ predictors) for matrix in _line_polynomials(self.order)]
-        return np.sort(np.arccos(np.clip(np.vstack(cosines).T, -1, 1)), axis=1).astype(np.float32)
+        cosines = np.empty((self.order, signal.n_frames))
+        for matrix, roots in zip(_line_polynomials(self.order), np.split(cosines, 2), strict=True):
+            _real_roots(matrix @ predictors, np.ones((4, signal.n_frames)), roots)
+        return np.sort(np.arccos(np.clip(cosines.T, -1, 1)), axis=1).astype(np.float32)
 
     def predictors(self, signal: Signal) -> Floats:
         """(order + 1, frames) coefficients of A(z), the first of them 1."""
-        grid = signal.grid
-        samples = signal.emphasised(self.emphasis)
-        return _levinson(_autocorrelations(samples, grid.hop, hamming(grid.length), signal.n_frames, self.order))
+        grid, correlations = signal.grid, np.empty((self.order + 1, signal.n_frames))
+        frame = np.zeros(-(-grid.length // 32) * 32 + self.order)
+        _autocorrelate(signal.emphasised(self.emphasis), grid.hop, hamming(grid.length), frame, correlations)
+        return _levinson(correlations)
 
 
 @dataclass(frozen=True)
@@ -84,11 +87,11 @@ def _line_polynomials(order: int) -> list[Floats]:
 
 
 @kernel
-def _autocorrelations(samples: Floats, hop: int, window: Floats, n_frames: int, order: int) -> Floats:
-    """(order + 1, frames) of the windowed frames."""
-    length = -(-len(window) // 32) * 32
-    out, frame = np.empty((order + 1, n_frames)), np.zeros(length + order)
-    for t in range(n_frames):
+def _autocorrelate(samples: Floats, hop: int, window: Floats, frame: Floats, out: Floats) -> None:
+    """Fills (order + 1, frames) `out`. `frame` is zeros: whole vectors that hold a window, and then `order` more."""
+    order = len(out) - 1
+    length = len(frame) - order
+    for t in range(out.shape[1]):
         source = samples[t * hop :]
         for n in range(len(window)):
             frame[n] = source[n] * window[n]
@@ -97,43 +100,46 @@ def _autocorrelations(samples: Floats, hop: int, window: Floats, n_frames: int, 
             for n in range(length):
                 total += frame[n] * shifted[n]
             out[lag, t] = total
-    return out
+
+
+def _levinson(correlations: Floats) -> Floats:
+    """The Levinson–Durbin recursion, on all frames at once."""
+    predictors, error = np.zeros(correlations.shape), correlations[0] * (1 + WHITE_NOISE) + 1e-30
+    predictors[0] = 1
+    _raise_order(correlations, error, np.empty_like(error), predictors)
+    return predictors
 
 
 @kernel
-def _levinson(correlations: Floats) -> Floats:
-    """The Levinson–Durbin recursion, on all frames at once."""
+def _raise_order(correlations: Floats, error: Floats, reflection: Floats, a: Floats) -> None:
     order, n_frames = len(correlations) - 1, correlations.shape[1]
-    a, error, reflection = np.zeros(correlations.shape), np.empty(n_frames), np.empty(n_frames)
-    for t in range(n_frames):
-        a[0, t], error[t] = 1, correlations[0, t] * (1 + WHITE_NOISE) + 1e-30
     for m in range(1, order + 1):
-        reflection[:] = 0
+        for t in range(n_frames):
+            reflection[t] = 0
         for k in range(m):
             for t in range(n_frames):
                 reflection[t] -= a[k, t] * correlations[m - k, t]
         for t in range(n_frames):
             reflection[t] /= error[t]
-            error[t] *= 1 - reflection[t] ** 2
+            error[t] *= 1 - reflection[t] * reflection[t]
         for k in range(m // 2 + 1):
             for t in range(n_frames):
                 low, high = a[k, t], a[m - k, t]
                 a[k, t], a[m - k, t] = low + reflection[t] * high, high + reflection[t] * low
-    return a
 
 
 @kernel
-def _real_roots(polynomials: Floats) -> Floats:
-    """(degree, frames) roots of (degree + 1, frames) polynomials, whose roots are all real and below 1.
+def _real_roots(polynomials: Floats, ones: Floats, roots: Floats) -> None:
+    """Fills the (degree, frames) `roots` of (degree + 1, frames) polynomials, whose roots are all real and below 1.
 
     Laguerre's method, started above them, falls to the largest and never passes it; that one is then divided out.
     """
     n_frames = polynomials.shape[1]
-    roots, x = np.empty((len(polynomials) - 1, n_frames)), np.ones(n_frames)
-    value, slope, curve = np.empty(n_frames), np.empty(n_frames), np.empty(n_frames)
+    x, value, slope, curve = ones[0], ones[1], ones[2], ones[3]
     for degree in range(len(roots), 0, -1):
         for _ in range(50):
-            value[:], slope[:], curve[:] = 0, 0, 0
+            for t in range(n_frames):
+                value[t] = slope[t] = curve[t] = 0
             for k in range(degree + 1):
                 for t in range(n_frames):
                     curve[t] = curve[t] * x[t] + 2 * slope[t]
@@ -141,7 +147,7 @@ def _real_roots(polynomials: Floats) -> Floats:
                     value[t] = value[t] * x[t] + polynomials[k, t]
             moving = 0
             for t in range(n_frames):
-                spread = (degree - 1) * ((degree - 1) * slope[t] ** 2 - degree * value[t] * curve[t])
+                spread = (degree - 1) * ((degree - 1) * slope[t] * slope[t] - degree * value[t] * curve[t])
                 step = degree * value[t] / (slope[t] + np.sqrt(abs(spread)) + 1e-300)
                 x[t] -= step
                 moving += abs(step) > 1e-7
@@ -152,4 +158,3 @@ def _real_roots(polynomials: Floats) -> Floats:
         for k in range(1, degree):
             for t in range(n_frames):
                 polynomials[k, t] += polynomials[k - 1, t] * x[t]
-    return roots

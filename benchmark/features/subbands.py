@@ -36,7 +36,9 @@ class Bank(NamedTuple):
 
     def analytic(self, spectrum: np.ndarray) -> np.ndarray:
         """(bands, samples) analytic signals at the low rate, each shifted down in frequency by its first bin."""
-        return scipy.fft.ifft(_slices(spectrum, self.firsts, self.gains), norm="forward", overwrite_x=True)
+        slices = np.zeros(self.gains.shape, np.complex64)
+        _slice(spectrum.view(np.float32), self.firsts, self.gains, slices.view(np.float32))
+        return scipy.fft.ifft(slices, norm="forward", overwrite_x=True)
 
 
 def clip_spectrum(samples: Floats, rate: int) -> tuple[np.ndarray, int]:
@@ -44,31 +46,30 @@ def clip_spectrum(samples: Floats, rate: int) -> tuple[np.ndarray, int]:
     needed = len(samples) + int(_TAIL_SECONDS * rate)
     step = 1 << max(needed.bit_length() - 4, 0)
     size = scipy.fft.next_fast_len(-(-needed // step), real=True) * step
-    return scipy.fft.rfft(samples, size), size
+    return scipy.fft.rfft(samples.astype(np.float32, copy=False), size), size
 
 
 def frame_means(a: np.ndarray, b: np.ndarray, size: int, grid: FrameGrid, n_frames: int) -> Floats:
     """(frames, bands): the mean in each frame of Re(a · conj b), for (bands, samples) signals that span `size`."""
     step = a.shape[1] / size
-    parts = a.view(np.float32), b.view(np.float32)
-    return _integrate(*parts, 0.5 - 0.5 * step, grid.hop * step, grid.length * step, n_frames)
-
-
-@kernel
-def _slices(spectrum: np.ndarray, firsts: Ints, gains: Floats) -> np.ndarray:
-    out = np.zeros(gains.shape, np.complex64)
-    for band in range(len(gains)):
-        source, row = spectrum[firsts[band] :], out[band]
-        for k in range(min(len(row), len(source))):
-            row[k] = np.complex64(complex(source[k].real * gains[band, k], source[k].imag * gains[band, k]))
+    out, hop, length = np.empty((n_frames, len(a)), np.float32), grid.hop * step, grid.length * step
+    _integrate(a.view(np.float32), b.view(np.float32), 0.5 - 0.5 * step, hop, length, out)
     return out
 
 
 @kernel
-def _integrate(a: Floats, b: Floats, offset: float, hop: float, length: float, n_frames: int) -> Floats:
+def _slice(spectrum: Floats, firsts: Ints, gains: Floats, out: Floats) -> None:
+    """A complex value is two numbers in a row."""
+    for band in range(len(gains)):
+        source, row = spectrum[2 * firsts[band] :], out[band]
+        for k in range(min(len(row), len(source)) // 2):
+            row[2 * k], row[2 * k + 1] = source[2 * k] * gains[band, k], source[2 * k + 1] * gains[band, k]
+
+
+@kernel
+def _integrate(a: Floats, b: Floats, offset: float, hop: float, length: float, out: Floats) -> None:
     """Frames begin and end between samples. Sample m, two numbers in a row, stands for the stretch from m to m + 1."""
-    out = np.empty((n_frames, len(a)), np.float32)
-    for t in range(n_frames):
+    for t in range(len(out)):
         start = max(offset + t * hop, 0.0)
         first, last = int(start), int(start + length)
         before, beyond = np.float32(start - first), np.float32(last + 1 - start - length)
@@ -78,4 +79,3 @@ def _integrate(a: Floats, b: Floats, offset: float, hop: float, length: float, n
                 total += x[n] * y[n]
             total -= before * (x[0] * y[0] + x[1] * y[1]) + beyond * (x[-2] * y[-2] + x[-1] * y[-1])
             out[t, band] = total / length
-    return out

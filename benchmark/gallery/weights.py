@@ -8,7 +8,7 @@ import numpy as np
 from benchmark.arrays import Floats
 from benchmark.gallery.enrolled import Enrolment
 from benchmark.gallery.recogniser import Recogniser
-from benchmark.scores.fusion import Labelled, tune
+from benchmark.scores.fusion import Labelled, evidence_of, tune
 from benchmark.systems.spec import Leaf
 
 _TURNS, _TRIALS = 5, 50
@@ -19,7 +19,8 @@ def tuned(recogniser: Recogniser, speakers: Sequence[Enrolment]) -> Recogniser:
     if not (probes := list(_probes(recogniser, speakers))):
         return recogniser
     truth = np.concatenate([np.full(len(next(iter(scores.values()))), place) for scores, place in probes])
-    data = Labelled(lambda leaf: np.concatenate([scores[leaf] for scores, _ in probes]), truth, np.ones(len(truth)))
+    weighed = evidence_of(lambda leaf: np.concatenate([scores[leaf] for scores, _ in probes]))
+    data = Labelled(weighed, truth, np.ones(len(truth)))
     root, _ = tune(recogniser.system.root, data, _TRIALS, recogniser.seed)
     return replace(recogniser, system=replace(recogniser.system, root=root))
 

@@ -3,11 +3,9 @@
 A task is `function(shared, *arguments)`. It runs on one thread wherever it is, so its numbers are the same everywhere.
 """
 
-import ctypes
 import os
 import pickle
 import signal
-import sys
 import tempfile
 import threading
 import time
@@ -21,8 +19,8 @@ from queue import SimpleQueue
 from typing import Any, Protocol
 
 from benchmark.errors import InputError
-from benchmark.runtime.collector import collect_seldom
 from benchmark.runtime.digests import package_digest
+from benchmark.runtime.memory import tune_memory
 from benchmark.runtime.recent import remembered
 
 Task = tuple[Callable[..., Any], tuple[Any, ...]]
@@ -30,8 +28,6 @@ Task = tuple[Callable[..., Any], tuple[Any, ...]]
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-# glibc's M_MMAP_THRESHOLD and M_TRIM_THRESHOLD. It would give each large array back, and fault the next one in.
-_KEEP_FREED_MEMORY = {-3: 32 << 20, -1: 128 << 20}
 
 
 class Executor(Protocol):
@@ -152,10 +148,7 @@ def _read_shared(path: Path) -> Any:
 def _start_worker(parent: int, folder: str) -> None:
     """Leave Ctrl-C to the run, and end this worker when the run is killed or removes its folder."""
     os.environ.update(_ONE_THREAD)
-    collect_seldom()
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
-        for option, value in _KEEP_FREED_MEMORY.items():
-            libc.mallopt(option, value)
+    tune_memory()
 
     def watch() -> None:
         while os.getppid() == parent and Path(folder).exists():

@@ -11,40 +11,42 @@ from benchmark.arrays import Bools, Floats, Ints
 from benchmark.scores.calibration import logistic_weights
 from benchmark.scores.rules import combine, evidence
 from benchmark.scores.tuning import accuracy_of_weights, search
-from benchmark.systems.spec import LOGISTIC, Fusion, Leaf, Node, nodes
+from benchmark.systems.spec import LINEAR, LOGISTIC, Fusion, Leaf, Node, nodes
 
 Scores = Callable[[Leaf], Floats]  # (trials, speakers) of each leaf
+Evidence = Callable[[Node, str], Floats]  # what a rule weighs of a node's scores
 
 
 class Labelled(NamedTuple):
     """Trials to tune on."""
 
-    scores: Scores
+    evidence: Evidence
     truth: Ints  # (trials,)
     shares: Floats  # (trials,) the weight of each in the SIA
 
     def only(self, chosen: Bools) -> "Labelled":
-        return Labelled(rows_of(self.scores, chosen), self.truth[chosen], self.shares[chosen])
-
-
-def rows_of(scores: Scores, chosen: Bools) -> Scores:
-    return lambda leaf: scores(leaf)[chosen]
+        rows = np.flatnonzero(chosen)
+        return Labelled(lambda node, rule: self.evidence(node, rule).take(rows, 0), self.truth[rows], self.shares[rows])
 
 
 def needs_tuning(root: Node) -> bool:
     return any(isinstance(node, Fusion) and node.tuned for node in nodes(root))
 
 
-def members_of(fusion: Fusion, scores: Scores) -> Floats:
+def evidence_of(scores: Scores) -> Evidence:
+    return lambda node, rule: evidence(rule, fuse(node, scores), node.scale)
+
+
+def members_of(fusion: Fusion, weighed: Evidence) -> Floats:
     """(members, trials, speakers) evidence, as the fusion's rule weighs it."""
-    return np.stack([evidence(fusion.rule, fuse(member, scores), member.scale) for member in fusion.members])
+    return np.stack([weighed(member, fusion.rule) for member in fusion.members])
 
 
 def fuse(node: Node, scores: Scores) -> Floats:
     """(trials, speakers) under the weights that the tree holds."""
     if not isinstance(node, Fusion):
         return scores(node)
-    return combine(node.rule, members_of(node, scores), np.array(node.weights))
+    return combine(node.rule, members_of(node, evidence_of(scores)), np.array(node.weights))
 
 
 def tune(node: Node, data: Labelled, n_trials: int, seed: int) -> tuple[Node, Floats]:
@@ -54,7 +56,7 @@ def tune(node: Node, data: Labelled, n_trials: int, seed: int) -> tuple[Node, Fl
     node = replace(node, members=tuple(tune(member, data, n_trials, seed)[0] for member in node.members))
     if not (node.tuned and len(data.truth)):
         return node, np.empty(0)
-    members = members_of(node, data.scores)
+    members = members_of(node, data.evidence)
     if node.rule == LOGISTIC:
         weights = logistic_weights(members, data.truth, data.shares)
         right = combine(node.rule, members, weights).argmax(1) == data.truth
@@ -93,7 +95,12 @@ def cross_fit(
     return [tune(roots[group], data.only(chosen), n_trials, seed + group) for group, chosen in enumerate(others)]
 
 
-def fuse_by_group(trees: list[Node], scores: Scores, groups: Ints) -> Floats:
+def fuse_by_group(trees: list[Node], weighed: Evidence, groups: Ints) -> Floats:
     """(trials, speakers), where each trial takes the tree of its own one of the (trials,) `groups`."""
-    parts = np.concatenate([fuse(tree, rows_of(scores, groups == group)) for group, tree in enumerate(trees)])
-    return parts[np.argsort(np.argsort(groups, kind="stable"))]
+    first, fusions = trees[0], [tree for tree in trees if isinstance(tree, Fusion)]
+    if isinstance(first, Fusion) and len({tree.members for tree in fusions}) == 1:
+        return combine(first.rule, members_of(first, weighed), np.array([tree.weights for tree in fusions])[groups])
+    fused = weighed(first, LINEAR).copy()
+    for group, tree in enumerate(trees[1:], 1):
+        fused[groups == group] = weighed(tree, LINEAR)[groups == group]
+    return fused

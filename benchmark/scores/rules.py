@@ -49,10 +49,11 @@ def settled(rule: str, members: Floats) -> Ints:
 
 
 def combine(rule: str, members: Floats, weights: Floats) -> Floats:
-    """(trials, speakers) fused scores, highest for the decision, under (members,) `weights`."""
+    """(trials, speakers) fused scores, highest for the decision, under (members,) or (trials, members) `weights`."""
     if rule == GATED:
         return members[1] + members[0] * (members[2] - members[1])
-    fused = np.einsum("mts,m->ts", members, weights.astype(members.dtype))  # eq. 13
+    weights = np.broadcast_to(weights.astype(members.dtype), members.shape[1::-1])
+    fused = np.einsum("mts,tm->ts", members, weights)  # eq. 13
     if rule == "vote":
         majority = settled(rule, members)
         agreed = np.flatnonzero(majority != NONE)

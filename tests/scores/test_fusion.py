@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from benchmark.protocol.trials import Axes
 from benchmark.scores.calibration import logistic_weights
-from benchmark.scores.fusion import Labelled, cross_fit, fuse, fuse_by_group, speaker_groups
+from benchmark.scores.fusion import Labelled, cross_fit, evidence_of, fuse, fuse_by_group, speaker_groups
 from benchmark.scores.rules import combine, evidence
 from benchmark.scores.storage import load_table, save_labels, save_table
 from benchmark.scores.table import ScoreTable, TrialLabels
@@ -68,15 +68,16 @@ def test_a_groups_weights_do_not_depend_on_its_own_trials(nested):
     a, b, c = LEAVES
     inner = Fusion((a, b), "sum", (0.5, 0.5), True)
     root = Fusion((inner, c), "sum", (0.5, 0.5), True) if nested else Fusion(LEAVES, "sum", (1 / 3,) * 3, True)
-    before = cross_fit(root, Labelled(scores.get, truth, np.ones(900)), groups, 12, 0)
+    before = cross_fit(root, Labelled(evidence_of(scores.get), truth, np.ones(900)), groups, 12, 0)
     own = groups[truth] == 0
     scores[a][own] = 9 * np.eye(20)[truth[own]]
-    after = cross_fit(root, Labelled(scores.get, truth, np.ones(900)), groups, 12, 0)
+    after = cross_fit(root, Labelled(evidence_of(scores.get), truth, np.ones(900)), groups, 12, 0)
     assert before[0][0] == after[0][0]
     assert np.array_equal(before[0][1], after[0][1])
     assert not np.array_equal(before[1][1], after[1][1])
-    fused = fuse_by_group([tree for tree, _ in after], scores.get, groups[truth])
-    assert fused[own] == pytest.approx(fuse(after[0][0], scores.get)[own])
+    fused = fuse_by_group([tree for tree, _ in after], evidence_of(scores.get), groups[truth])
+    for group, (tree, _) in enumerate(after):
+        assert fused[groups[truth] == group] == pytest.approx(fuse(tree, scores.get)[groups[truth] == group])
 
 
 def test_logistic_weights_are_those_of_a_conditional_logit():
