@@ -12,6 +12,7 @@ from benchmark.experiment.screening import Screening
 from benchmark.features.extraction import is_embedding
 from benchmark.features.framing import FrameGrid
 from benchmark.features.store import TIMES, FeatureStore, Recordings
+from benchmark.models.gmm import compile_kernels
 from benchmark.protocol.splits import make_splits
 from benchmark.protocol.trials import Axes, make_trials
 from benchmark.runtime.executor import Task
@@ -33,6 +34,8 @@ def prepare(
 
     classifiers = [each for system in systems for each in system.classifiers]
     features = registry.inputs(classifiers)
+    if classifiers and store.key(gallery[0], TIMES) not in runtime.cache:  # new speech, so there will be training
+        runtime.executor.submit(store, (compile_kernels, ()))
     failures = extract(store, _requests(store, registry, classifiers, gallery, background), runtime)
 
     present = list(folds.clips["condition"].unique())

@@ -58,3 +58,9 @@ def expect(emitted: Expectation, mixture: Mixtures) -> tuple[Floats, float]:
     likelihoods = emitted.emit(mixture.coefficients())
     total = float((np.log(likelihoods) + emitted.peaks[: len(likelihoods)]).sum())
     return emitted.moments(1 / emitted.likelihoods[: emitted.frames.size, 0]), total / len(likelihoods)
+
+
+def compile_kernels(_: object) -> None:
+    """A task. Every run trains mixtures, and its workers would each compile the same kernels at the same time."""
+    speech = Speech(np.eye(2, dtype=np.float32), np.array([0, 2]))
+    Gmm(1).score(Gmm(1).fit([speech], {}, 0), speech, speech.clip_spans)

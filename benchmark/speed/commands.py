@@ -16,7 +16,7 @@ from benchmark.resources import PACKAGE
 from benchmark.results import Results
 
 _CORPORA = ("crema-d", "emodb")
-_SEED_SPREAD = 1.0  # points, in the mean SIA of a few systems
+_SEED_SPREAD = 1.0  # points, in the mean SIA of a grid
 
 
 class _Timed(NamedTuple):
@@ -28,7 +28,7 @@ def command_rows(corpus: str, data_dir: Path) -> Iterator[dict[str, Any]]:
     """Beside hmmlearn, a cold cache and one worker."""
     with tempfile.TemporaryDirectory() as folder:
 
-        def run(cache: str, **options: object) -> _Timed:
+        def run(cache: str, **options: Any) -> _Timed:
             return _run(Path(folder), corpus=corpus, data_dir=data_dir, cache_dir=Path(folder, cache), **options)
 
         run("warm-up", protocol="unbiased", systems="lfpc-hmm", speakers=2, folds=1)  # compiles, and makes the store
@@ -60,9 +60,9 @@ def version_rows(other: Path, data_dir: Path) -> Iterator[dict[str, Any]]:
         sides = []
         for checkout in checkouts:
             with tempfile.TemporaryDirectory() as folder:  # as the data folder, it has no encoder and no corpus
-                places = {"data_dir": folder, "cache_dir": Path(folder, "cache")}
+                places: dict[str, Any] = {"data_dir": folder, "cache_dir": Path(folder, "cache")}
                 sides.append([_run(Path(folder), checkout, **options, **places) for _ in stages])
-        yield from (_row(stage, other.name, *pair, _SEED_SPREAD) for stage, *pair in zip(stages, *sides, strict=True))
+        yield from (_row(stage, other.name, a, b, _SEED_SPREAD) for stage, a, b in zip(stages, *sides, strict=True))
 
 
 def _run(folder: Path, checkout: Path = PACKAGE.parent, launched: bool = False, **options: object) -> _Timed:

@@ -184,7 +184,7 @@ def test_pca_equals_scikit_learns():
 def test_mean_subtraction_is_per_clip_and_over_the_frames_kept():
     clips = [np.random.default_rng(seed).normal(seed, 1, (9, 2)).astype(np.float32) for seed in range(3)]
     lengths = np.array([9, 4])
-    frames = SpeakerFeatures({"f": unpack(pack(clips), np.array([2, 0]), lengths)}, lengths).stream("f", cms=True)
+    frames = SpeakerFeatures({"f": unpack(pack(clips, None), np.array([2, 0]), lengths)}, lengths).stream("f", cms=True)
     assert frames == pytest.approx(
         np.vstack([clips[2] - clips[2].mean(0), clips[0][:4] - clips[0][:4].mean(0)]), abs=1e-5
     )
