@@ -16,12 +16,12 @@ from benchmark.resources import PACKAGE
 from benchmark.results import Results
 
 _CORPORA = ("crema-d", "emodb")
-_SEED_SPREAD = 1.0  # points, in the mean SIA of a grid
+_GRID_SPREAD, _SYSTEM_SPREAD = 1.0, 3.0  # points by which another seed may lower the SIA
 
 
 class _Timed(NamedTuple):
     seconds: float
-    sia: dict[tuple[str, str], float]  # of each system, with and without mean subtraction
+    sia: dict[tuple[str, str], float]  # of each system and mean subtraction: per clip, over the conditions
 
 
 def command_rows(corpus: str, data_dir: Path) -> Iterator[dict[str, Any]]:
@@ -62,7 +62,8 @@ def version_rows(other: Path, data_dir: Path) -> Iterator[dict[str, Any]]:
             with tempfile.TemporaryDirectory() as folder:  # as the data folder, it has no encoder and no corpus
                 places: dict[str, Any] = {"data_dir": folder, "cache_dir": Path(folder, "cache")}
                 sides.append([_run(Path(folder), checkout, **options, **places) for _ in stages])
-        yield from (_row(stage, other.name, a, b, _SEED_SPREAD) for stage, a, b in zip(stages, *sides, strict=True))
+        spread = _SYSTEM_SPREAD if "systems" in options else _GRID_SPREAD
+        yield from (_row(stage, other.name, a, b, spread) for stage, a, b in zip(stages, *sides, strict=True))
 
 
 def _run(folder: Path, checkout: Path = PACKAGE.parent, launched: bool = False, **options: object) -> _Timed:
@@ -85,7 +86,8 @@ def _run(folder: Path, checkout: Path = PACKAGE.parent, launched: bool = False, 
     seconds = time.perf_counter() - start
     if done.returncode:
         raise RunFailed(f"`{' '.join(command)}` failed: {done.stderr[-2000:]}")
-    return _Timed(seconds, {(row.system, row.cms): row.sia for row in Results.load(out).ranking.itertuples()})
+    cells = Results.load(out).sia.query("sex == 'all' and duration == 'clip' and condition != 'average'")
+    return _Timed(seconds, cells.groupby(["system", "cms"])["sia"].mean().to_dict())
 
 
 def _row(stage: str, peer: str, ours: _Timed, theirs: _Timed, tolerance: float) -> dict[str, Any]:
