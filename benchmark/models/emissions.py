@@ -108,7 +108,7 @@ def standardise(frames: Floats) -> tuple[Floats, Floats, Floats]:
     return centred / scale.astype(_F), centre, scale
 
 
-def maximise(moments: Floats, variance_floor: float, added_variance: float = 0.0) -> Mixtures:
+def maximise(moments: Floats, variance_floor: float) -> Mixtures:
     """The M-step, from (states, components, 2 · dimensions + 1) sums of [x², x, 1] over standardised frames.
 
     A component that no frame chose takes the mean and variance of all frames, so none is ever NaN or collapsed.
@@ -116,7 +116,7 @@ def maximise(moments: Floats, variance_floor: float, added_variance: float = 0.0
     dimensions = moments.shape[-1] // 2
     counts = moments[..., -1:] + 1e-6
     means = moments[..., dimensions:-1] / counts
-    variances = (moments[..., :dimensions] + 1e-6) / counts - means**2 + added_variance
+    variances = (moments[..., :dimensions] + 1e-6) / counts - means**2
     return Mixtures(probabilities(counts[..., 0]), means, np.maximum(variances, variance_floor))
 
 

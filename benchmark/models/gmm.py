@@ -18,7 +18,7 @@ class Gmm(Model):
     iterations: int = 100  # at most
     tolerance: float = 1e-3  # EM stops when the log-likelihood per frame gains less than this
     variance_floor: float = 0.01  # as a share of the speaker's variance in that dimension
-    added_variance: float = 0.01  # the same share, added to each variance as scikit-learn's `reg_covar` is
+    added_variance: float = 0.02  # to each, as a share of the components' mean variance in that dimension
 
     separable = True
 
@@ -37,14 +37,19 @@ class Gmm(Model):
         frames, centre, scale = standardise(frames)
         emitted, previous = Expectation(Expanded(frames), 1, self.components), -np.inf
         moments = cluster(emitted.frames, self.components, np.random.default_rng(seed))[1]
-        mixture = maximise(moments[None], self.variance_floor, self.added_variance)
+        mixture = self.maximise(moments[None])
         for _ in range(self.iterations):
             moments, log_likelihood = expect(emitted, mixture)
-            mixture = maximise(moments, self.variance_floor, self.added_variance)
+            mixture = self.maximise(moments)
             if abs(log_likelihood - previous) < self.tolerance:
                 break
             previous = log_likelihood
         return mixture.rescaled(centre, scale)
+
+    def maximise(self, moments: Floats) -> Mixtures:
+        """The M-step. Wider components suffer less from emotion, and scikit-learn's `reg_covar` widens its own too."""
+        weights, means, variances = maximise(moments, self.variance_floor)
+        return Mixtures(weights, means, variances + self.added_variance * (weights[0] @ variances[0]))
 
 
 def mean_log_likelihoods(gallery: Mixtures, frames: Floats, spans: Ints) -> Floats:

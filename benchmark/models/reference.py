@@ -18,7 +18,7 @@ from benchmark.models.hmm import Hmm, Parameters
 
 @dataclass(frozen=True)
 class SklearnGmm(Gmm):
-    """scikit-learn has no floor, so it adds the larger of `variance_floor` and `added_variance`."""
+    """scikit-learn has no floor. It adds `variance_floor` to each variance, in place of that and `added_variance`."""
 
     def train(self, frames: Floats, seed: int) -> Mixtures:
         frames, centre, scale = standardise(frames)
@@ -26,7 +26,7 @@ class SklearnGmm(Gmm):
             self.components,
             covariance_type="diag",
             tol=self.tolerance,
-            reg_covar=max(self.variance_floor, self.added_variance),
+            reg_covar=self.variance_floor,
             max_iter=self.iterations,
             random_state=seed,
         )

@@ -60,12 +60,14 @@ def test_one_gmm_step_equals_scikit_learns():
     frames = standardise(speech(0, clips=7).frames)[0]
     start = Mixtures(np.full((1, 4), 0.25), frames[None, ::300].astype(float), np.ones((1, 4, 5)))
     moments, log_likelihood = expect(Expectation(Expanded(frames), 1, 4), start)
-    ours = maximise(moments, 0, added_variance=0.01)
+    ours = maximise(moments, 0)
     initial = {"weights_init": start.weights[0], "means_init": start.means[0], "precisions_init": np.ones((4, 5))}
-    theirs = GaussianMixture(4, covariance_type="diag", max_iter=1, reg_covar=0.01, **initial).fit(frames.astype(float))
+    theirs = GaussianMixture(4, covariance_type="diag", max_iter=1, reg_covar=0, **initial).fit(frames.astype(float))
     assert log_likelihood == pytest.approx(theirs.lower_bound_, rel=1e-5)
     for own, other in zip(ours, (theirs.weights_, theirs.means_, theirs.covariances_), strict=True):
         assert own[0] == pytest.approx(other, abs=1e-4)
+    widened = theirs.covariances_ + 0.5 * np.average(theirs.covariances_, 0, theirs.weights_)
+    assert Gmm(4, added_variance=0.5).maximise(moments).variances[0] == pytest.approx(widened, abs=1e-4)
 
 
 @given(st.integers(0, 99), st.sampled_from([1, 70, 700, 9000]), st.integers(1, 9))
