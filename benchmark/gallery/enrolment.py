@@ -69,7 +69,6 @@ def enrol(
     with (
         storage.locked(folder, create=True),
         open_runtime(settings, Console(stderr=True, quiet=not progress)) as runtime,
-        threadpool_limits(1),
     ):
         intake, old = Intake(runtime, notify), Speakers()
         if (folder / storage.INDEX).exists():

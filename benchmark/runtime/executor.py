@@ -92,8 +92,13 @@ def open_executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor]
 
 
 def _call(function: Callable[..., Any], shared: Any, arguments: tuple[Any, ...]) -> Any:
-    with _thread_pools().limit(limits=1):
+    with one_thread():
         return function(shared, *arguments)
+
+
+def one_thread() -> Any:
+    """A context in which BLAS rounds alike on every run."""
+    return _thread_pools().limit(limits=1)
 
 
 @cache

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from benchmark.runtime.cache import Cache
-from benchmark.runtime.executor import Executor, Task, UnderWay, open_executor
+from benchmark.runtime.executor import Executor, Task, UnderWay, one_thread, open_executor
 from benchmark.runtime.progress import Bar, open_progress
 from benchmark.runtime.recent import remembered
 from benchmark.settings import Settings, cache_limit
@@ -84,6 +84,7 @@ def open_runtime(settings: Settings, console: Console) -> Iterator[Runtime]:
     with (
         open_executor(settings.jobs, settings.scheduler) as executor,
         open_progress(console) as progress,
+        one_thread(),  # this process too may compute, where an entry is damaged
     ):
         try:
             yield Runtime(cache, executor, progress)
