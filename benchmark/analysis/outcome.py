@@ -27,10 +27,8 @@ def decide(scores: Floats, truth: Ints) -> tuple[Ints, Ints]:
     ahead, level = scores > own, scores == own
     if np.count_nonzero(level) > scored.sum():
         ahead |= level & (np.arange(scores.shape[1], dtype=truth.dtype) < truth[:, None])
-    found = np.where(scored, [scores.argmax(1), 1 + np.einsum("ts->t", ahead, dtype=np.int16)], UNSCORED).astype(
-        np.int16
-    )
-    return found[0], found[1]
+    decisions, ranks = scores.argmax(1).astype(np.int16), 1 + np.einsum("ts->t", ahead, dtype=np.int16)
+    return np.where(scored, decisions, UNSCORED), np.where(scored, ranks, UNSCORED)
 
 
 def verify_cells(scores: Floats, truth: Ints, cells: dict[tuple[int, int, int], Bools]) -> Arrays:

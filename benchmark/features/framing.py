@@ -55,12 +55,12 @@ def hamming(length: int) -> Floats:
 
 def power_spectra(samples: Floats, grid: FrameGrid) -> Floats:
     """(frames, bins) float32, of Hamming-windowed frames."""
-    n_frames = grid.count(len(samples))
+    frames, n_frames = grid.frames(samples), grid.count(len(samples))
     out = np.empty((n_frames, grid.n_fft // 2 + 1), np.float32)
     padded = np.zeros((min(_BLOCK, n_frames), grid.n_fft), np.float32)
     for first in range(0, n_frames, _BLOCK):
         block = padded[: n_frames - first]
-        np.multiply(grid.frames(samples)[first : first + _BLOCK], hamming(grid.length), out=block[:, : grid.length])
+        np.multiply(frames[first : first + _BLOCK], hamming(grid.length), out=block[:, : grid.length])
         parts = scipy.fft.rfft(block).view(np.float32)
         np.square(parts, out=parts)
         np.add(parts[:, ::2], parts[:, 1::2], out=out[first : first + _BLOCK])

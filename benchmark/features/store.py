@@ -29,11 +29,7 @@ TIMES = "#times"  # stands where a feature's name does: the start of each speech
 _MATERIAL_OFFSET = 0.01  # of full scale. A larger DC offset is removed; those of clean corpora stay below it
 _BATCH_SAMPLES = 1 << 22  # of audio that an embedder is given at once
 _MAKERS = {"whispered": "corpora.whisperise", "simulated": "corpora.simulated"}
-_CODE = (
-    own_code("features.store", "corpora.audio"),
-    source_digest("features.spans"),
-    version("soxr"),
-)
+_CODE = own_code("features.store", "corpora.audio"), source_digest("features.spans"), version("soxr")
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Mixtures(NamedTuple):
 
 
 class Emitted(NamedTuple):
-    """Of up to WIDTH speakers, one in each lane. The other lanes hold ones and zeros."""
+    """Of up to WIDTH speakers, one in each lane. The other lanes are finite, and mean nothing."""
 
     speakers: slice
     likelihoods: Floats  # (frames, states, WIDTH), relative to exp of the peaks

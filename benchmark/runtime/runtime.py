@@ -31,11 +31,8 @@ class Runtime:
 
     def map(self, label: str, shared: Any, tasks: Sequence[Task], local: bool = False) -> Iterator[tuple[int, Any]]:
         """Each task's index and result as they finish, under a progress bar. Workers start on the tasks at once."""
-        advance, under_way, waiting = (
-            self.counter(label, len(tasks)),
-            UnderWay(self.executor, shared, local),
-            deque(enumerate(tasks)),
-        )
+        advance, waiting = self.counter(label, len(tasks)), deque(enumerate(tasks))
+        under_way = UnderWay(self.executor, shared, local)
 
         def fill() -> None:
             while waiting and under_way.has_room:

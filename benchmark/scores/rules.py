@@ -15,7 +15,7 @@ def log_posteriors(scores: Floats) -> Floats:
 
 
 def _below_best(scores: Floats) -> Floats:
-    return scores - np.take_along_axis(scores, scores.argmax(1)[:, None], 1)  # twice as quick as `max` on short rows
+    return scores - np.take_along_axis(scores, scores.argmax(1)[:, None], 1)  # quicker than `max` on short rows
 
 
 def _exp(values: Floats) -> Floats:
