@@ -24,7 +24,7 @@ class Overlap(Step):
     classifier: Classifier  # without a model
     split: int
 
-    kind, label = "decisions", "Scoring"
+    kind, label = "scores", "Scoring"
 
     def identity(self, run: Experiment) -> object:
         features = [run.features_key(self.classifier, test) for test in (False, True)]

@@ -10,12 +10,8 @@ NONE = -1
 
 def log_posteriors(scores: Floats) -> Floats:
     """(trials, speakers) log softmax. Scores are means per frame: of sums, the posteriors would be 0 or 1."""
-    shifted = _below_best(scores)
+    shifted = scores - scores.max(1, keepdims=True)
     return shifted - np.log(np.einsum("ts->t", _exp(shifted)))[:, None]
-
-
-def _below_best(scores: Floats) -> Floats:
-    return scores - np.take_along_axis(scores, scores.argmax(1)[:, None], 1)  # quicker than `max` on short rows
 
 
 def _exp(values: Floats) -> Floats:
@@ -35,7 +31,7 @@ def evidence(rule: str, scores: Floats, scale: Scale = "log") -> Floats:
     if scale == "any":  # each trial's are standardised, so that their unit does not matter
         scores = scores.astype(np.float64)
         scores = ((scores - scores.mean(1, keepdims=True)) / (scores.std(1, keepdims=True) + 1e-300)).astype(np.float32)
-    odds = _exp(_below_best(scores))
+    odds = _exp(scores - scores.max(1, keepdims=True))
     return np.divide(odds, np.einsum("ts->t", odds)[:, None], out=odds)
 
 
