@@ -20,7 +20,7 @@ from benchmark.analysis.verification import curve_table
 from benchmark.arrays import Arrays
 from benchmark.engine.enrolment import Enrolment, piece_spans, tuned
 from benchmark.engine.fusion import needs_tuning
-from benchmark.engine.scoring import trained_system
+from benchmark.engine.scoring import priors, trained_system
 from benchmark.engine.tables import OnScores, score_table
 from benchmark.engine.task import Task
 from benchmark.engine.threshold import calibrate
@@ -61,7 +61,7 @@ class GalleryRule(OnScores):
         return super().identity(task), code
 
     def compute(self, task: Task) -> Arrays:
-        trained = trained_system(task, self.system, 0)
+        trained = replace(trained_system(task, self.system, 0), priors=priors(task, self.system))
         members = [gallery_enrolment(task, self.system, speaker) for speaker in task.members]
         trained = tuned(trained, members) if needs_tuning(self.system.root) else trained
         if not (rule := calibrate(trained, members)) or not rule.voices.any():

@@ -8,13 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmark.arrays import Bools, Floats, Ints
-from benchmark.scores.rules import Rule
+from benchmark.scores.rules import Rule, Scale
 from benchmark.systems.spec import Fusion, Leaf, Node, nodes
 
 type LeafScores = Callable[[Leaf], Floats]  # (trials, speakers)
 type Evidence = Callable[[Node, Rule], Floats]  # what a rule weighs of a node's scores
 
-RAW = Rule()  # whose evidence is the scores themselves
+
+class _Moments(Rule):
+    normalises = True
+
+    def evidence(self, scores: Floats, scale: Scale) -> Floats:
+        """(trials, 2) means and spreads."""
+        return np.hstack([scores.mean(1, keepdims=True), _spreads(scores)])
+
+
+RAW, _MOMENTS = Rule(), _Moments()  # the evidence of the first is the scores themselves
 
 
 def evidence_of(scores: LeafScores) -> Evidence:
@@ -76,11 +85,10 @@ def _moments(node: Node, evidence: Evidence, typical: Evidence | None) -> Floats
         members = np.array([_moments(member, evidence, typical) for member in node.members])
         shares = None if node.tuned else (np.abs(node.weights) + 1e-30).astype(members.dtype)
         return np.average(members, 0, shares)
-    scores = evidence(node, RAW)
-    moments = np.array([scores.mean(1, keepdims=True), _spreads(scores)])
-    if typical and node.scale != "log" and len(usual := typical(node, RAW)):
-        moments[0] -= np.median(usual.mean(1))
-        moments /= np.median(_spreads(usual)) or 1
+    moments = evidence(node, _MOMENTS).T[..., None].copy()
+    if typical and node.scale != "log" and len(usual := typical(node, _MOMENTS)):
+        moments[0] -= np.median(usual[:, 0])
+        moments /= np.median(usual[:, 1]) or 1
     return moments
 
 

@@ -140,12 +140,17 @@ def score_steps(task: Task, classifier: Classifier) -> list[Score]:
 
 
 def trained_system(task: Task, system: System, split: int) -> TrainedSystem:
-    """As it was trained on the members' enrolment in that split. Its weights are not yet tuned."""
+    """As it was trained on the members' enrolment in that split. Its weights are not tuned, and it lacks `priors`."""
     fits = {each: fit_steps(task, each, split) for each in system.classifiers}
-    priors = {each: task.get(prior) for each, (fit, *_) in fits.items() if isinstance(prior := fit.prior(task), Learn)}
     projections = {each: task.get(fit.pca) for each, (fit, *_) in fits.items() if fit.pca}
     states = {each: _state(task, steps) for each, steps in fits.items()}
-    return TrainedSystem(system, task.trainer, len(task.members), priors, projections, states)
+    return TrainedSystem(system, task.trainer, len(task.members), {}, projections, states)
+
+
+def priors(task: Task, system: System) -> dict[Classifier, Arrays]:
+    """What its models learnt from the background, which only training them again needs."""
+    steps = {each: fit_steps(task, each, 0)[0].prior(task) for each in system.classifiers}
+    return {each: task.get(step) for each, step in steps.items() if isinstance(step, Learn)}
 
 
 def _state(task: Task, fits: list[Fit]) -> Arrays:

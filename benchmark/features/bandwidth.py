@@ -24,14 +24,14 @@ def safe_top(rate: int, highest_hz: float | None) -> float:
 
 def band_edge(samples: Floats, rate: int) -> float:
     """The frequency in Hz above which the clip is empty, or half the rate where it has no such cliff."""
-    size = round(_WINDOW_SECONDS * rate)
+    size = scipy.fft.next_fast_len(round(_WINDOW_SECONDS * rate), real=True)
     if len(samples) < size:
         return rate / 2
     frames = samples[: len(samples) // size * size].reshape(-1, size)
     spectra = scipy.fft.rfft(frames * _kaiser(size))
     levels = 10 * np.log10(np.mean(np.abs(spectra) ** 2, 0) + 1e-20)
     loudest_above = np.maximum.accumulate(levels[::-1])[::-1]
-    lowest, width = round(_LOWEST_CLIFF_HZ * _WINDOW_SECONDS), round(_CLIFF_HZ * _WINDOW_SECONDS)
+    lowest, width = round(_LOWEST_CLIFF_HZ * size / rate), round(_CLIFF_HZ * size / rate)
     cliffs = lowest + np.flatnonzero(levels[lowest:-width] - loudest_above[lowest + width :] > _CLIFF_DB)
     if not len(cliffs):
         return rate / 2

@@ -10,8 +10,11 @@ import numpy as np
 from benchmark.arrays import Bools, Floats
 from benchmark.features.bandwidth import band_edge, extended
 from benchmark.features.beeps import beep_frames
-from benchmark.features.framing import FrameGrid, power_spectra
+from benchmark.features.framing import FrameGrid
 from benchmark.features.silence import frame_levels, speech_mask
+from benchmark.features.spectra import power_spectra
+
+type Span = tuple[int, int]  # speech frames of some joined clips
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Signal:
     def powers(self, emphasis: float) -> Floats:
         """(frames, bins) read-only power spectra after that pre-emphasis, which all features share."""
         if emphasis not in self._powers:
-            self._powers[emphasis] = power_spectra(self.emphasised(emphasis), self.grid)
+            self._powers[emphasis] = power_spectra(self.samples, self.grid, emphasis)
             self._powers[emphasis].flags.writeable = False
         return self._powers[emphasis]
 
@@ -101,6 +104,6 @@ class Feature(ABC):
         """(signals, dimensions), for a feature that gives one row."""
         return np.concatenate([self.extract(signal) for signal in signals])
 
-    def span_parts(self, start: int, stop: int, frame_rate: float) -> dict[tuple[int, int], float]:
-        """The spans within this one whose rows are averaged for it, with their weights."""
+    def span_parts(self, start: int, stop: int, clips: list[Span], frame_rate: float) -> dict[Span, float]:
+        """The spans within this one whose rows are averaged for it, with their weights. `clips` lie whole in it."""
         return {(start, stop): 1.0}

@@ -1,16 +1,14 @@
-"""The frame grid, and short-time spectra on it."""
+"""The frame grid, and the window of its frames."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import as_strided
 
 from benchmark.arrays import Floats
 
 POWER_FLOOR = 1e-12  # under a logarithm; far below the noise of 16-bit audio
-_BLOCK = 128  # frames transformed at once, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -51,27 +49,3 @@ class FrameGrid:
 @lru_cache
 def hamming(length: int) -> Floats:
     return np.hamming(length).astype(np.float32)
-
-
-def power_spectra(samples: Floats, grid: FrameGrid) -> Floats:
-    """(frames, bins) float32, of Hamming-windowed frames."""
-    frames, n_frames = grid.frames(samples), grid.count(len(samples))
-    out = np.empty((n_frames, grid.n_fft // 2 + 1), np.float32)
-    padded = np.zeros((min(_BLOCK, n_frames), grid.n_fft), np.float32)
-    for first in range(0, n_frames, _BLOCK):
-        block = padded[: n_frames - first]
-        np.multiply(frames[first : first + _BLOCK], hamming(grid.length), out=block[:, : grid.length])
-        parts = scipy.fft.rfft(block).view(np.float32)
-        np.square(parts, out=parts)
-        np.add(parts[:, ::2], parts[:, 1::2], out=out[first : first + _BLOCK])
-    return out
-
-
-def cepstra(powers: Floats, count: int) -> Floats:
-    """(frames, count): c1 onwards, of the orthonormal DCT of the logarithm of (frames, bands) `powers`."""
-    return np.log(np.maximum(powers, np.float32(POWER_FLOOR))) @ _cosines(powers.shape[1], count)
-
-
-@lru_cache
-def _cosines(bands: int, count: int) -> Floats:
-    return scipy.fft.dct(np.eye(bands), norm="ortho")[:, 1 : count + 1].astype(np.float32)

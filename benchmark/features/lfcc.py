@@ -8,7 +8,8 @@ import numpy as np
 from benchmark.arrays import Floats
 from benchmark.features.bandwidth import WIDEBAND_HZ, safe_top
 from benchmark.features.base import Feature, Signal
-from benchmark.features.framing import FrameGrid, cepstra
+from benchmark.features.framing import FrameGrid
+from benchmark.features.spectra import cepstra
 
 _FILTERS_PER_COEFFICIENT = 1.6
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from benchmark.arrays import Arrays
+from benchmark.runtime.repeats import without_repeats
 
 _STEPS = 65_535
 _LEAST_DIMENSIONS = 8  # narrower features save little, and may hold flags
@@ -17,7 +18,9 @@ def quantised(packed: Arrays) -> Arrays:
     levels = rows - lows.repeat(lengths, 0)
     steps = np.array([clip.max(0) for clip in np.split(levels, starts[1:])]) / np.float32(_STEPS) + np.float32(1e-30)
     levels /= steps.repeat(lengths, 0)
-    return {"levels": np.rint(levels).astype(np.uint16), "lows": lows, "steps": steps, "bounds": packed["bounds"]}
+    levels, runs = without_repeats(np.rint(levels).astype(np.uint16))
+    stored = {"levels": levels, "lows": lows, "steps": steps, "bounds": packed["bounds"]}
+    return stored if runs is None else stored | {"runs": runs}
 
 
 def dequantised(stored: Arrays) -> Arrays:
@@ -25,6 +28,6 @@ def dequantised(stored: Arrays) -> Arrays:
         return stored
     lengths = np.diff(stored["bounds"])
     rows = stored["steps"].repeat(lengths, 0)
-    rows *= stored["levels"]
+    rows *= stored["levels"].repeat(stored["runs"], 0) if "runs" in stored else stored["levels"]
     rows += stored["lows"].repeat(lengths, 0)
     return {"rows": rows, "bounds": stored["bounds"]}

@@ -7,7 +7,8 @@ import numpy as np
 
 from benchmark.arrays import Floats
 from benchmark.features.base import Feature, Signal
-from benchmark.features.framing import FrameGrid, cepstra
+from benchmark.features.framing import FrameGrid
+from benchmark.features.spectra import cepstra
 from benchmark.features.subbands import Bank, clip_spectrum, frame_means
 
 

@@ -10,7 +10,8 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from benchmark.arrays import Floats, Ints
 from benchmark.corpora.audio import resample
-from benchmark.features.framing import POWER_FLOOR, FrameGrid, hamming, power_spectra
+from benchmark.features.framing import POWER_FLOOR, FrameGrid, hamming
+from benchmark.features.spectra import power_spectra
 
 NO_SPEECH = "no speech"
 

@@ -91,14 +91,22 @@ def span_means(values: Floats, spans: Ints) -> Floats:
 
 
 def span_sums(values: Floats, spans: Ints) -> Floats:
-    """(trials, n) float64 sums of (frames, n) `values` over (trials, 2) `spans`, from one running sum."""
-    edges, places = np.unique(spans, return_inverse=True)
-    if len(edges) and not 0 <= edges[0] <= edges[-1] <= len(values):
-        raise IndexError(f"Spans from {edges[0]} to {edges[-1]} do not fit in {len(values)} frames.")
-    running = np.zeros((len(edges), values.shape[1]))
-    _running_sums(np.ascontiguousarray(values), edges.astype(np.int64), running)
-    starts, stops = places.reshape(-1, 2).T
-    return running[stops] - running[starts]
+    return SpanSums(spans, len(values))(values)
+
+
+class SpanSums:
+    """Gives the (trials, n) float64 sums of (frames, n) values over (trials, 2) `spans`, from one running sum."""
+
+    def __init__(self, spans: Ints, n_frames: int) -> None:
+        edges, places = np.unique(spans, return_inverse=True)
+        if len(edges) and not 0 <= edges[0] <= edges[-1] <= n_frames:
+            raise IndexError(f"Spans from {edges[0]} to {edges[-1]} do not fit in {n_frames} frames.")
+        self._edges, (self._starts, self._stops) = edges.astype(np.int64), places.reshape(-1, 2).T
+
+    def __call__(self, values: Floats) -> Floats:
+        running = np.zeros((len(self._edges), values.shape[1]))
+        _running_sums(np.ascontiguousarray(values), self._edges, running)
+        return running.take(self._stops, 0) - running.take(self._starts, 0)
 
 
 @kernel

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmark.arrays import Arrays, Floats, Ints
-from benchmark.models.base import Model, Speech, span_means, stack
+from benchmark.models.base import Model, SpanSums, Speech, stack
 from benchmark.models.clusters import cluster
 from benchmark.models.emissions import Emitter, Expectation, Mixtures, maximise, standardise
 from benchmark.models.expansion import Expanded
+from benchmark.runtime.repeats import without_repeats
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,12 @@ class Gmm(Model):
 
 def mean_log_likelihoods(gallery: Mixtures, frames: Floats, spans: Ints) -> Floats:
     """(trials, speakers), under one-state mixtures."""
-    batches = [span_means(np.log(own.likelihoods[:, 0]) + own.peaks, spans) for own in Emitter(gallery)(frames)]
-    return np.hstack(batches)[:, : len(gallery.weights)]
+    (distinct, runs), summed, batches = without_repeats(frames), SpanSums(spans, len(frames)), []
+    for emitted in Emitter(gallery)(distinct):
+        logs = np.log(emitted.likelihoods[:, 0])
+        logs += emitted.peaks
+        batches.append(summed(logs if runs is None else logs.repeat(runs, 0)))
+    return np.hstack(batches)[:, : len(gallery.weights)] / np.diff(spans)
 
 
 def expect(emitted: Expectation, mixture: Mixtures) -> tuple[Floats, float]:

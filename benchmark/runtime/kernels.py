@@ -21,6 +21,11 @@ def recurrence[F: Callable[..., Any]](function: F) -> F:
     return _compiled(function, {"contract"})
 
 
+def exact[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that rounds after every operation, as NumPy does."""
+    return _compiled(function, set())
+
+
 def _compiled[F: Callable[..., Any]](function: F, fast_math: set[str]) -> F:
     # numba watches the kernel's own file alone, and names its machine code after the function. This name covers the
     # files of the kernels that it calls as well.

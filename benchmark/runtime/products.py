@@ -14,6 +14,7 @@ from benchmark.runtime.lanes import FUSED, VECTOR, WIDTH, intrinsic, require_flo
 # Rows × vectors of sums that the registers hold, the widest first. They decide the speed, and not the result.
 _HAS_AVX512 = os.environ.get("NUMBA_CPU_NAME") != "generic" and "+avx512f" in get_host_cpu_features()
 _TILES = ((4, 4), (8, 3), (8, 1)) if _HAS_AVX512 else ((6, 1),)
+_LEAST_ROWS = 4  # of the tiles for the rows that are left over
 
 
 @kernel
@@ -56,12 +57,14 @@ def _multiply(_: Any, left: Any, right: Any, out: Any) -> Any:
         for n_rows, n_vectors in _TILES:
             step = whole(n_vectors * WIDTH)
             stop = builder.sub(width, builder.srem(builder.sub(width, start), step))
-            with (
-                cgutils.for_range_slice(builder, whole(0), count, whole(n_rows)) as (top, _),
-                cgutils.for_range_slice(builder, start, stop, step) as (column, _),
-            ):  # a tile that reaches past the last row repeats it
-                rows = [builder.add(top, whole(row)) for row in range(n_rows)]
-                tile([builder.select(builder.icmp_signed("<", r, last), r, last) for r in rows], column, n_vectors)
+            full = builder.sub(count, builder.srem(count, whole(n_rows)))
+            for first, end, height in ((whole(0), full, n_rows), (full, count, _LEAST_ROWS)):
+                with (
+                    cgutils.for_range_slice(builder, first, end, whole(height)) as (top, _),
+                    cgutils.for_range_slice(builder, start, stop, step) as (column, _),
+                ):  # a tile that reaches past the last row repeats it
+                    rows = [builder.add(top, whole(row)) for row in range(height)]
+                    tile([builder.select(builder.icmp_signed("<", r, last), r, last) for r in rows], column, n_vectors)
             start = stop
 
     require_floats(left, right, out)

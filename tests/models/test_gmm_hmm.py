@@ -48,8 +48,10 @@ def random_hmms(rng, speakers, states, components, dimensions):
     }
 
 
-def test_gmm_scores_equal_scikit_learns():
+@pytest.mark.parametrize("repeats", [1, np.arange(600) % 3])
+def test_gmm_scores_equal_scikit_learns(repeats):
     state, test = Gmm().fit([speech(s) for s in range(20)], {}, 0), speech(99)
+    test = Speech(test.frames.repeat(repeats, 0), test.bounds)
     spans = np.array([[0, 600], [17, 18], [100, 403]])
     exact = Speech(test.frames.astype(float), test.bounds)
     assert Gmm().score(state, test, spans) == pytest.approx(SklearnGmm().score(state, exact, spans), rel=1e-5)
