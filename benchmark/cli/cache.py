@@ -2,7 +2,7 @@
 
 import argparse
 from collections import Counter
-from contextlib import suppress
+from pathlib import Path
 
 from benchmark.cli.options import add_settings, read_settings
 
@@ -17,11 +17,10 @@ def main(options: argparse.Namespace) -> int:
 
     cache = Cache(read_settings(options).cache_dir)
     sizes: Counter[str] = Counter()
-    for file in cache.files():
-        with suppress(FileNotFoundError):  # a run may be using the cache
-            sizes[file.parent.name] += file.stat().st_size
-            if options.action == "clear":
-                file.unlink()
+    for file in list(cache.files()):
+        sizes[file.kind] += file.size
+        if options.action == "clear":
+            Path(file.path).unlink(missing_ok=True)
     verb = "Cleared" if options.action == "clear" else "The cache holds"
     print(f"{verb} {sizes.total() / 1e6:,.1f} MB in {cache.folder}")
     for kind, size in sizes.most_common():

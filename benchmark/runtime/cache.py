@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,13 @@ from benchmark.arrays import Arrays
 from benchmark.errors import InputError
 
 _FILE = re.compile(r"[0-9a-f]{32}\.(npz|[0-9a-f]{32}\.part)")
+
+
+class CacheFile(NamedTuple):
+    used: float  # when it last was
+    size: int
+    kind: str
+    path: str
 
 
 @dataclass(frozen=True)
@@ -70,21 +78,21 @@ class Cache:
             self.save(key, arrays := compute())
         return arrays
 
-    def files(self) -> Iterator[Path]:
-        """The cache's own files, and no others that the folder may hold."""
-        return (path for path in self.folder.glob("*/*") if _FILE.fullmatch(path.name))
+    def files(self) -> Iterator[CacheFile]:
+        """The cache's own files, and no others that the folder may hold. There may be 100,000, too many for `glob`."""
+        for kind in self.folder.glob("*/"):
+            with suppress(OSError), os.scandir(kind) as entries:
+                for entry in filter(lambda each: _FILE.fullmatch(each.name), entries):
+                    with suppress(FileNotFoundError):  # a run may be using the cache
+                        yield CacheFile((status := entry.stat()).st_mtime, status.st_size, kind.name, entry.path)
 
     def trim(self, most_bytes: float, since: float) -> None:
         """Remove the least recently used entries that do not fit, but none that has been used `since` that time."""
-        found = []
-        for file in self.files():
-            with suppress(FileNotFoundError):
-                found.append((file.stat(), file))
-        for status, file in sorted(found, key=lambda each: -each[0].st_mtime):
-            most_bytes -= status.st_size
-            if most_bytes < 0 and status.st_mtime < since:
+        for file in sorted(self.files(), reverse=True):
+            most_bytes -= file.size
+            if most_bytes < 0 and file.used < since:
                 with suppress(OSError):
-                    file.unlink()
+                    Path(file.path).unlink()
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.npz"

@@ -77,8 +77,7 @@ class Runtime:
 
 
 @contextmanager
-def open_runtime(settings: Settings, console: Console, trim: bool = True) -> Iterator[Runtime]:
-    """`trim` cuts the cache to its limit at the end, which takes a second where it is large."""
+def open_runtime(settings: Settings, console: Console) -> Iterator[Runtime]:
     cache, most_bytes, start = Cache(settings.cache_dir), cache_limit(), time.time()
     with (
         open_executor(settings.jobs, settings.scheduler) as executor,
@@ -90,5 +89,4 @@ def open_runtime(settings: Settings, console: Console, trim: bool = True) -> Ite
         finally:
             remembered.cache_clear()
             release_user_code()
-    if trim:
-        cache.trim(most_bytes, start - _CLOCK_SLACK)
+    cache.trim(most_bytes, start - _CLOCK_SLACK)

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import mlflow
 import numpy as np
@@ -58,7 +59,7 @@ def test_only_what_is_new_is_computed(run, own, isolated, no_report):
 
 def test_damaged_entries_are_recomputed_and_the_cache_can_be_cleared(run, corpus, isolated, capsys, no_report):
     first = run(corpus=corpus, systems=SYSTEMS)
-    for index, file in enumerate(sorted(Cache(isolated / "cache").files())):
+    for index, file in enumerate(sorted(Path(each.path) for each in Cache(isolated / "cache").files())):
         content = bytearray(file.read_bytes())
         content[len(content) // 2] ^= 0xFF
         file.write_bytes([content, content[:100], b""][index % 3])
@@ -74,7 +75,7 @@ def test_damaged_entries_are_recomputed_and_the_cache_can_be_cleared(run, corpus
 def test_a_changed_byte_never_gives_other_arrays(isolated, place, flip):
     cache, arrays = Cache(isolated), {"a": np.arange(9.0), "b": np.ones(3)}
     cache.save(KEY, arrays)
-    content = bytearray((file := next(cache.files())).read_bytes())
+    content = bytearray((file := Path(next(cache.files()).path)).read_bytes())
     content[place % len(content)] ^= flip
     file.write_bytes(content)
     loaded = cache.load(KEY)

@@ -12,7 +12,7 @@ def test_the_least_recently_used_entries_go_first(isolated):
         os.utime(isolated / f"{key}.npz", (0, 1_000 - age))
     cache.load(keys[3])
     cache.trim(20_000, since=2_000)
-    assert sorted(file.stem[-1] for file in cache.files()) == ["0", "3"]
+    assert sorted(file.path[-5] for file in cache.files()) == ["0", "3"]
 
 
 def test_a_run_trims_the_cache_and_keeps_what_it_used(run, corpus, isolated, monkeypatch):
