@@ -13,6 +13,8 @@ _FORMATS = {
     "seconds": "{:.4f}",
     "peer_seconds": "{:.3f}",
     "ratio": "{:.1f}×",
+    "cache_mb": "{:,.0f}",
+    "peer_cache_mb": "{:,.0f}",
     "share_of_peak": "{:.0%}",
     "difference": "{:.1e}",
 }
@@ -24,10 +26,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--rounds", type=int, default=3, metavar="N", help="each time is the best of this many (default: 3)"
     )
     parser.add_argument(
-        "--commands", action="store_true", help="also time whole commands, which takes about 25 minutes"
+        "--commands", action="store_true", help="also time the suite with each encoder, beside a script for its toolkit"
     )
+    parser.add_argument("--tasks", default="", metavar="A,B", help="the suite's, for --commands (default: all present)")
     parser.add_argument(
         "--against", type=Path, metavar="CLONE", help="time whole commands beside this other version, and no stages"
+    )
+    parser.add_argument(
+        "--only",
+        metavar="A,B",
+        help="for --against: any of readme, crema-d, emodb, encoder and large (default: all but large)",
     )
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write the table to this new file")
 
@@ -36,25 +44,29 @@ def main(options: argparse.Namespace) -> int:
     """Exits with 1 if any output disagrees with a peer's."""
     if options.csv and (options.csv.exists() or not options.csv.parent.is_dir()):
         raise InputError(f"--csv {options.csv} must be a new file in a folder that exists.")
+    if (options.only and not options.against) or (options.tasks and not options.commands):
+        raise InputError("--only goes with --against, and --tasks with --commands.")
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # before NumPy loads: both sides get the best BLAS kernels
         os.environ.pop(name, None)
 
     import pandas as pd
 
-    from benchmark.speed.commands import command_rows, version_rows
+    from benchmark.speed.commands import suite_rows, version_rows
+    from benchmark.studies.suite import listed_names
     from benchmark.tables import write_table
 
     settings = read_settings(options)
     rows = (
-        list(version_rows(options.against, settings.data_dir))
+        list(version_rows(options.against, settings, listed_names(options.only)))
         if options.against
         else _stage_rows(settings, options.rounds)
     )
     if options.commands:
-        rows += command_rows(settings.corpus, settings.data_dir)
+        rows += suite_rows(settings, options.tasks)
 
     table = pd.DataFrame(rows, columns=["stage", "peer", *_FORMATS, "measure", "agrees"])
-    print(table.to_string(index=False, na_rep="", formatters={name: text.format for name, text in _FORMATS.items()}))
+    formats = {name: text.format for name, text in _FORMATS.items()}
+    print(table.dropna(axis=1, how="all").to_string(index=False, na_rep="", formatters=formats))
     if options.csv:
         write_table(table, options.csv)
     return int((table["agrees"] == "NO").any())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from benchmark.arrays import Floats
+from benchmark.corpora.audio import resample
 from benchmark.features.base import Signal
 from benchmark.features.embedder import spoken
 from benchmark.features.encoder import Encoder
@@ -13,6 +14,7 @@ from benchmark.features.spans import cut, span_rows
 from benchmark.models.wccn import unit
 from benchmark.protocol.schema import Protocol
 from benchmark.protocol.trials import Axes, Selection, Split, make_trials
+from benchmark.speed.script import sherpa_onnx
 from benchmark.speed.timing import Runner, Timing
 
 _MEASURE = "1 − mean cosine; the front ends differ"
@@ -43,18 +45,8 @@ def encoder_timings(encoder: Encoder, conditions: list[list[Signal]], protocol: 
 
 def _sherpa(model: str, signals: list[Signal]) -> Callable[[], Runner]:
     def set_up() -> Runner:
-        import sherpa_onnx
-
-        config = sherpa_onnx.SpeakerEmbeddingExtractorConfig(model=model, num_threads=1)
-        extractor = sherpa_onnx.SpeakerEmbeddingExtractor(config)
-
-        def embed(signal: Signal) -> list[float]:
-            stream = extractor.create_stream()
-            stream.accept_waveform(signal.rate, spoken(signal))
-            stream.input_finished()
-            return list(extractor.compute(stream))
-
-        return lambda: np.array(list(map(embed, signals)))
+        embed = sherpa_onnx(model)
+        return lambda: np.array([embed(resample(spoken(signal), signal.rate, 16_000)) for signal in signals])
 
     return set_up
 
