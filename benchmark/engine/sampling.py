@@ -11,14 +11,15 @@ from benchmark.protocol.trials import Selection
 HELD_SCORES = 30_000_000  # trials × speakers of one table; a sample has half as many
 
 
-def sampled(task: Task) -> Task:
-    """`task` itself if its tables can be held, or if scores were imported, which are held already.
+def sampled(task: Task, most: int | None = None) -> Task:
+    """`task` itself if a table has at `most` so many scores, or if scores were imported, which are held already.
 
     Otherwise its trials are drawn at random, half of them from the primary cell, or all of that if it is smaller.
     """
-    if len(task.trials) * len(task.gallery) <= HELD_SCORES or task.imported:
+    most = most or HELD_SCORES
+    if len(task.trials) * len(task.gallery) <= most or task.imported:
         return task
-    room = HELD_SCORES // 2 // len(task.gallery)
+    room = most // 2 // len(task.gallery)
     order = np.random.default_rng(task.trainer.seed).permutation(len(task.trials))
     primary, others = order[task.primary[order]], order[~task.primary[order]]
     primary = primary[: max(room // 2, room - len(others))]

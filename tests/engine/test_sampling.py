@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark.analysis import deciding
+from benchmark.audit import leakage
 from benchmark.engine import sampling
 from benchmark.protocol.trials import Selection
 
@@ -31,6 +32,17 @@ def test_blocks_decide_every_trial_as_whole_tables_do(run, corpus, monkeypatch, 
     for labels, own in kept.droplevel("trial_id").iterrows():
         alike = every.droplevel("trial_id").sort_index().loc[[labels]]
         assert np.abs(alike - own).max(axis=1).min() < 1e-4
+
+
+def test_a_sampled_audit_finds_what_the_whole_one_does(run, corpus, monkeypatch, no_report):
+    whole = run(corpus=corpus, systems="mfcc-gmm")
+    monkeypatch.setattr(leakage, "AUDITED_SCORES", whole.scores("mfcc-gmm").size - 1)
+    part = run(corpus=corpus, systems="mfcc-gmm")
+    assert any(note.startswith("The leakage audit takes") for note in part.record["notes"])
+    assert part.sia.equals(whole.sia) and not part.audit.equals(whole.audit)
+    both = part.audit.merge(whole.audit, on=["check", "duration"], suffixes=("", "_whole")).dropna()
+    assert set(both["check"]) == set(whole.audit["check"]) - {"overlap"}
+    assert both["sia_whole"].between(both["ci_low"], both["ci_high"]).all()
 
 
 def test_each_speaker_is_decided_under_their_own_groups_weights(run, corpus, monkeypatch, no_report):
