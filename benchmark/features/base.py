@@ -14,8 +14,6 @@ from benchmark.features.framing import FrameGrid
 from benchmark.features.silence import frame_levels, speech_mask
 from benchmark.features.spectra import power_spectra
 
-type Span = tuple[int, int]  # speech frames of some joined clips
-
 
 @dataclass(frozen=True)
 class Signal:
@@ -104,6 +102,6 @@ class Feature(ABC):
         """(signals, dimensions), for a feature that gives one row."""
         return np.concatenate([self.extract(signal) for signal in signals])
 
-    def span_parts(self, start: int, stop: int, clips: list[Span], frame_rate: float) -> dict[Span, float]:
-        """The spans within this one whose rows are averaged for it, with their weights. `clips` lie whole in it."""
+    def span_parts(self, start: int, stop: int, frame_rate: float) -> dict[tuple[int, int], float]:
+        """The spans within this one whose rows are averaged for it, with their weights."""
         return {(start, stop): 1.0}

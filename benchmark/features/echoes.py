@@ -7,7 +7,7 @@ import numpy as np
 import scipy.fft
 
 from benchmark.arrays import Floats, Ints
-from benchmark.features.base import Feature, Signal, Span
+from benchmark.features.base import Feature, Signal
 from benchmark.features.framing import POWER_FLOOR, FrameGrid
 
 _BLOCK = 256  # frames transformed at once
@@ -47,7 +47,7 @@ class MeanEchoes(Echoes):
         step = max(1, round(self.window_ms / 2000 * signal.grid.frame_rate))
         return self.cepstra(signal, np.flatnonzero(signal.speech)[::step]).mean(0, keepdims=True)
 
-    def span_parts(self, start: int, stop: int, clips: list[Span], frame_rate: float) -> dict[Span, float]:
+    def span_parts(self, start: int, stop: int, frame_rate: float) -> dict[tuple[int, int], float]:
         """A mean is the mean of its parts, and overlapping trials share those."""
         step = max(1, round(_PART_SECONDS * frame_rate))
         edges = [*range(start, max(stop - step // 2, start + 1), step), stop]

@@ -5,11 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import numpy as np
-
 from benchmark.arrays import Floats
 from benchmark.errors import InputError
-from benchmark.features.base import Span
 from benchmark.features.embedder import Embedder
 from benchmark.features.encoder_cards import DEFAULT, source_kind
 from benchmark.features.fbank import FrontEnd
@@ -20,7 +17,7 @@ from benchmark.features.transformers_encoder import TransformersEncoder, transfo
 from benchmark.runtime.sources import Source
 
 _STEP_SECONDS = 0.5  # the usual step between trials
-_LEAST_STEPS = 6  # of a trial that is made of parts
+_LONG, _SHORT = 5, 2  # steps in the windows that stand for a longer span
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ class Encoder(Embedder):
 
     model: str = "default"  # a run turns a name into its file
     provider: str = "CPUExecutionProvider"  # ONNX Runtime's
-    windows: bool = True  # a trial of 3 s or more is the mean of parts of it, which overlapping trials share
+    windows: bool = True  # a span of 3 s or more is the mean of windows within it, which overlapping spans share
     front_end: Literal["3d-speaker", "wespeaker", "nemo", "speechbrain"] | None = None  # gives all of the next seven
     sample_rate: int | None = None
     sample_scale: float | None = None  # what a full-scale sample is to the model: 1, or 32768
@@ -114,19 +111,13 @@ class Encoder(Embedder):
     def embed(self, spans: list[Floats]) -> Floats:
         return self.network.embed(spans)
 
-    def span_parts(self, start: int, stop: int, clips: list[Span], frame_rate: float) -> dict[Span, float]:
-        """Its whole clips, and for the rest, windows of 1 s on every step from its start. Each frame weighs one."""
+    def span_parts(self, start: int, stop: int, frame_rate: float) -> dict[tuple[int, int], float]:
+        """Windows of 2.5 s on every second step, and of 1 s for an end that those leave out."""
         step = max(1, round(_STEP_SECONDS * frame_rate))
-        if not self.windows or stop - start < _LEAST_STEPS * step:
+        if not self.windows or stop - start < (_LONG + 1) * step:
             return {(start, stop): 1.0}
-        firsts = [*range(0, stop - start - 2 * step + 1, step)]
-        if (stop - start) % step > 0.01 * (stop - start):  # less is rounding, and a window for it would serve no other
-            firsts.append(stop - start - 2 * step)
-        heard, rest = np.zeros(stop - start), np.ones(stop - start)
-        for first in firsts:
-            heard[first : first + 2 * step] += 1
-        for first, last in clips:
-            rest[first - start : last - start] = 0
-        shares = rest / np.maximum(heard, 1)
-        windows = {(start + at, start + at + 2 * step): float(shares[at : at + 2 * step].sum()) for at in firsts}
-        return {span: weight for span, weight in windows.items() if weight} | {(a, b): b - a for a, b in clips}
+        first, last = start + start // step % 2 * step, stop - (stop - start) % step
+        last = last if stop - last <= 0.01 * (stop - start) else stop  # or rounding would make windows that none share
+        parts = {(at, at + _LONG * step): 1.0 for at in range(first, stop - _LONG * step + 1, 2 * step)}
+        ends = [start] * (first > start) + [last - _SHORT * step] * (max(parts)[1] < last)
+        return parts | {(at, at + _SHORT * step): _SHORT / _LONG for at in ends}

@@ -1,16 +1,17 @@
 """One row for each span of speech, from a feature that describes audio as a whole. A span hears its own audio alone."""
 
-from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
 from benchmark.arrays import Floats, Ints
-from benchmark.features.base import Feature, Signal, Span
+from benchmark.features.base import Feature, Signal
 from benchmark.features.extraction import whole_rows
 
 _AT_ONCE = 256  # spans whose audio is in memory
+
+type Span = tuple[int, int]  # speech frames of the joined clips
 
 
 def span_rows(
@@ -20,21 +21,11 @@ def span_rows(
     known: dict[Span, Floats],
     spans: Ints,
     frame_rate: float,
-    shared: bool = True,
 ) -> Floats:
-    """(spans, dimensions). Clip i has the frames from `bounds[i]`, and `known` holds the rows of the uncut clips.
-
-    Spans that do not overlap gain nothing from parts that are `shared`.
-    """
+    """(spans, dimensions). Clip i has the frames from `bounds[i]`, and `known` holds the rows of the uncut clips."""
     signal_of, rows = cache(signal_of), dict(known)
     wanted: list[Span] = [(start, stop) for start, stop in spans.tolist()]
-    clips = sorted(known)
-
-    def parts_of(start: int, stop: int) -> dict[Span, float]:
-        begun = clips[bisect_left(clips, (start,)) : bisect_left(clips, (stop,))]
-        return feature.span_parts(start, stop, [clip for clip in begun if clip[1] <= stop], frame_rate)
-
-    parts = [parts_of(*span) if shared and span not in known else {span: 1.0} for span in wanted]
+    parts = [{span: 1.0} if span in known else feature.span_parts(*span, frame_rate) for span in wanted]
     missing = sorted({part for own in parts for part in own} - rows.keys())
     for first in range(0, len(missing), _AT_ONCE):
         batch = missing[first : first + _AT_ONCE]

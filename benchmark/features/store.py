@@ -269,7 +269,7 @@ class FeatureStore:
         def compute() -> Arrays:
             instance, signal_of = self.features[feature].instance, partial(self.signal, recordings, test)
             rows = span_rows(
-                instance, lambda i: signal_of(chosen.clips[i]), bounds, known, speaker.spans, self.grid.frame_rate, test
+                instance, lambda i: signal_of(chosen.clips[i]), bounds, known, speaker.spans, self.grid.frame_rate
             )
             return {"rows": rows}
 

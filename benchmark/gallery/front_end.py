@@ -84,7 +84,7 @@ class FrontEnd:
         if parts is None:
             return clip
         spans = np.concatenate([clip.spans, parts])
-        return replace(clip, trials=spans, embeddings=self._embedded(clip, lambda _: signal, spans, shared=False))
+        return replace(clip, trials=spans, embeddings=self._embedded(clip, lambda _: signal, spans))
 
     def hear(self, clips: Recordings, augment: bool = True) -> Heard:
         """One speaker's clips, for enrolment. Those that will not be trained on need no augmenting."""
@@ -109,16 +109,12 @@ class FrontEnd:
                 )
         return Heard(Enrolment(**vars(speech), piece_spans=spans, pieces=pieces), spoken, float(np.median(edges)))
 
-    def _embedded(
-        self, clips: SpeakerFeatures, signal_of: Callable[[int], Signal], spans: Ints, shared: bool = True
-    ) -> Arrays:
+    def _embedded(self, clips: SpeakerFeatures, signal_of: Callable[[int], Signal], spans: Ints) -> Arrays:
         """Each embedder's (spans, dimensions), given the features of the whole clips."""
         whole, frame_rate, embedded = list(map(tuple, clips.spans.tolist())), self.grid.frame_rate, {}
         for name, rows in clips.embeddings.items():
             known = dict(zip(whole, rows, strict=True))
-            embedded[name] = span_rows(
-                self.features[name].instance, signal_of, clips.bounds, known, spans, frame_rate, shared
-            )
+            embedded[name] = span_rows(self.features[name].instance, signal_of, clips.bounds, known, spans, frame_rate)
         return embedded
 
 

@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,7 +42,7 @@ systems:
 
 class _Timed(NamedTuple):
     seconds: float
-    sia: dict[Any, float]  # of each system, duration or task
+    sia: pd.Series  # first by duration, and then by system or task
     megabytes: float = np.nan  # of the cache
 
 
@@ -103,7 +102,7 @@ def suite_rows(settings: Settings, tasks: str) -> Iterator[dict[str, Any]]:
                 yield {"stage": f"suite, {source.name}", "peer": toolkit, "agrees": "not installed"}
                 continue
             seconds, printed = _timed(Path(folder), ["-P", script.__file__, toolkit, str(model), str(listed)])
-            theirs = _Timed(seconds, dict(zip((run.corpus for run in runs), map(float, printed.split()), strict=True)))
+            theirs = _Timed(seconds, _per_clip(pd.Series(printed.split(), [run.corpus for run in runs], float)))
             yield _row(f"suite, {source.name}", f"{toolkit} script", ours, theirs, _SYSTEM_SPREAD)
         both = _suite(Path(folder), options | {"encoder": ",".join(sources.values()), "systems": "ensemble"})
         before = _Timed(sum(each.seconds for each in firsts), firsts[0].sia)
@@ -125,13 +124,17 @@ def _run(folder: Path, checkout: Path, launched: bool, options: dict[str, Any]) 
     seconds, _ = _timed(folder, ["-m", *(launch if launched else ["benchmark", "run", *_flags(options)])], checkout)
     cells = Results.load(options["out"]).sia.query("sex == 'all' and condition != 'average'")
     megabytes = sum(file.size for file in Cache(folder / "cache").files()) / 1e6
-    return _Timed(seconds, cells.groupby(["system", "cms", "duration"])["sia"].mean().to_dict(), megabytes)
+    return _Timed(seconds, cells.groupby(["duration", "system", "cms"])["sia"].mean(), megabytes)
 
 
 def _suite(folder: Path, options: dict[str, Any]) -> _Timed:
     options = options | {"cache_dir": folder / "cache", "out": tempfile.mkdtemp(dir=folder)}
     seconds, _ = _timed(folder, ["-m", "benchmark", "suite", *_flags(options)])
-    return _Timed(seconds, pd.read_csv(Path(options["out"], "suite.csv"), index_col="task")["sia"].to_dict())
+    return _Timed(seconds, _per_clip(pd.read_csv(Path(options["out"], "suite.csv"), index_col="task")["sia"]))
+
+
+def _per_clip(sia: pd.Series) -> pd.Series:
+    return pd.concat({"clip": sia.rename_axis("task")})
 
 
 def _flags(options: dict[str, Any]) -> list[str]:
@@ -155,8 +158,11 @@ def _timed(folder: Path, arguments: list[str], checkout: Path = PACKAGE.parent) 
 
 
 def _row(stage: str, peer: str, ours: _Timed, theirs: _Timed, tolerance: float) -> dict[str, Any]:
-    gap = fmean(theirs.sia[key] - ours.sia[key] for key in ours.sia.keys() & theirs.sia.keys())
+    gap = (theirs.sia - ours.sia).groupby(level=0).mean().max()
     times = {"seconds": ours.seconds, "peer_seconds": theirs.seconds, "ratio": theirs.seconds / ours.seconds}
     sizes = {"cache_mb": ours.megabytes, "peer_cache_mb": theirs.megabytes}
-    verdict = {"measure": "mean SIA below the peer's, in points", "agrees": "yes" if gap <= tolerance else "NO"}
+    verdict = {
+        "measure": "mean SIA below the peer's, at the worst duration",
+        "agrees": "yes" if gap <= tolerance else "NO",
+    }
     return {"stage": stage, "peer": peer, **times, **sizes, "difference": gap, **verdict}

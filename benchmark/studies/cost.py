@@ -22,7 +22,7 @@ from benchmark.systems.registry import Component
 _SAMPLE = 12  # clips that are read for their length
 _RUN = 3.0  # seconds of statistics, files and tracking
 _MODEL = 1.5e-3  # seconds of training and scoring, for each second of audio in each fold
-_SPANS = 3  # how many times over an embedder hears the speech, where trials are spans of several durations
+_SPANS = 5  # how many times over an embedder hears the speech, where trials are spans of several durations
 
 
 def cpu_seconds(plans: Sequence[Plan]) -> list[float]:

@@ -215,18 +215,9 @@ def test_a_damaged_or_missing_encoder_stops_the_run(run, small_encoder, isolated
         Encoder(str(small_encoder), provider="Abacus").embed([NOISE])
 
 
-@given(
-    st.integers(0, 5_000),
-    st.integers(1, 2_000),
-    st.sets(st.integers(0, 2_000), max_size=6),
-    st.sampled_from([86.1, 100.0, 200.0]),
-)
-def test_a_spans_parts_lie_within_it_cover_it_and_depend_on_it_alone(start, length, edges, frame_rate):
-    clips = list(pairwise(sorted(edge for edge in edges if edge <= length)))
-    alone = Encoder().span_parts(0, length, clips, frame_rate)
-    moved = Encoder().span_parts(start, start + length, [(start + a, start + b) for a, b in clips], frame_rate)
-    assert moved == {(start + a, start + b): weight for (a, b), weight in alone.items()}
+@given(st.integers(0, 5_000), st.integers(1, 2_000), st.sampled_from([86.1, 100.0, 200.0]))
+def test_a_spans_windows_lie_within_it_and_cover_it(start, length, frame_rate):
     heard = np.zeros(8_000, bool)
-    for first, stop in moved:
+    for first, stop in Encoder().span_parts(start, start + length, frame_rate):
         heard[first:stop] = True
     assert heard.sum() == heard[start : start + length].sum() >= 0.99 * length
