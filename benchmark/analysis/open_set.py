@@ -6,8 +6,8 @@ Spare speakers of the corpus are the background, so they are no strangers either
 The curve sets its thresholds on the test trials. `GalleryRule` sets them as a gallery does, from the enrolment alone.
 """
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from benchmark.engine.threshold import calibrate
 from benchmark.features.channel import Degradation
 from benchmark.record import OpenSetRecord
 from benchmark.runtime.digests import own_code, source_digest
-from benchmark.runtime.steps import run_steps
+from benchmark.runtime.steps import Step, run_steps
 from benchmark.systems.spec import System
 
 _FEWEST = 6  # tested speakers, for two strangers and four members
@@ -56,6 +56,11 @@ class GalleryRule(OnScores):
 
     label = "Testing a gallery's threshold"
 
+    def needs(self, task: Task) -> Sequence[Step]:
+        features = task.trainer.registry.features
+        embeds = any(features[name].is_encoder for name in task.trainer.registry.inputs(self.system.classifiers))
+        return [*super().needs(task), *(_Pieces(self.system, part) for part in task.parts if embeds)]
+
     def identity(self, task: Task) -> object:
         code = own_code("analysis.open_set"), source_digest("engine.threshold", "models.cosine", "models.mahalanobis")
         return super().identity(task), code
@@ -79,6 +84,25 @@ class GalleryRule(OnScores):
         of_strangers, of_members = (task.trials.shares(task.primary & side)[task.primary] for side in sides)
         rates = 100 * of_strangers @ accepted, 100 * (of_members * is_right) @ accepted
         return dict(zip(_GALLERY_COLUMNS, rates, strict=True))
+
+
+@dataclass(frozen=True)
+class _Pieces(Step):
+    """Leaves the embeddings of some members' pieces in the cache, so that all workers share that work."""
+
+    system: System
+    speakers: tuple[int, ...]
+
+    kind, label = "decisions", GalleryRule.label
+
+    def identity(self, task: Task) -> object:
+        audio = [task.audio_keys[0][0][speaker] for speaker in self.speakers]
+        return "pieces", [task.features_key(each, False) for each in self.system.classifiers], audio
+
+    def compute(self, task: Task) -> Arrays:
+        for speaker in set(self.speakers) & set(task.members):
+            gallery_enrolment(task, self.system, speaker)
+        return {}
 
 
 def gallery_enrolment(task: Task, system: System, speaker: int) -> Enrolment:
