@@ -68,11 +68,11 @@ def enrol(
     clips, left_out = gather(list(map(str, sources)), speaker, settings.data_dir)
     for exclusion in left_out:
         notify(f"Left out {exclusion.clip}: {exclusion.reason}")
-    if exists and clips["speaker"].nunique() <= 1:  # workers would take longer to start than the work does
+    if is_small := exists and clips["speaker"].nunique() <= 1:  # workers would take longer to start than the work does
         settings = replace(settings, jobs=1)
     with (
         storage.locked(folder, create=True),
-        open_runtime(settings, Console(stderr=True, quiet=not progress)) as runtime,
+        open_runtime(settings, Console(stderr=True, quiet=not progress), trim=not is_small) as runtime,
     ):
         intake, additions = Intake(runtime, notify), list[Addition]()
         if (folder / storage.INDEX).exists():

@@ -77,7 +77,8 @@ class Runtime:
 
 
 @contextmanager
-def open_runtime(settings: Settings, console: Console) -> Iterator[Runtime]:
+def open_runtime(settings: Settings, console: Console, trim: bool = True) -> Iterator[Runtime]:
+    """`trim` cuts the cache to its limit at the end, which takes a second where it is large."""
     cache, most_bytes, start = Cache(settings.cache_dir), cache_limit(), time.time()
     with (
         open_executor(settings.jobs, settings.scheduler) as executor,
@@ -89,4 +90,5 @@ def open_runtime(settings: Settings, console: Console) -> Iterator[Runtime]:
         finally:
             remembered.cache_clear()
             release_user_code()
-    cache.trim(most_bytes, start - _CLOCK_SLACK)
+    if trim:
+        cache.trim(most_bytes, start - _CLOCK_SLACK)
