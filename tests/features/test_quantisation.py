@@ -16,7 +16,7 @@ def test_a_clip_keeps_16_bits_of_its_own_range_whatever_is_beside_it(seed, lengt
     rng = np.random.default_rng(seed)
     clips = [(scale * rng.normal(3, 10.0**-index, (n, 19))).astype(np.float32) for index, n in enumerate(lengths)]
     stored = pack(clips, Mfcc())
-    assert stored["levels"].nbytes <= sum(clip.nbytes for clip in clips) / 2
+    assert stored["levels"].repeat(stored.get("runs", 1), 0).nbytes == sum(clip.nbytes for clip in clips) / 2
     last = dequantised(stored)["rows"][-lengths[-1] :]
     assert (np.abs(last - clips[-1]) <= np.ptp(clips[-1], 0) / 2**17 * 1.1 + 1e-6 * scale).all()
     assert np.array_equal(last, dequantised(pack(clips[-1:], Mfcc()))["rows"])
